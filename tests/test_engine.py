@@ -16,7 +16,8 @@ from mldegree import LimitError, Status, ml_degree, verify_certificate, write_ce
 from mldegree.certify.ledger import Ledger
 from mldegree.counts import Interrupted
 from mldegree.engines import native
-from mldegree.homotopy.charts import ChartChange
+from mldegree.homotopy.solutions import SolutionSet
+from mldegree.homotopy.tracking import PRECISE, Tracker, routes_between
 from mldegree.homotopy.workers import Workers
 from mldegree.options import Options
 
@@ -99,15 +100,18 @@ def test_a_huge_atom_with_few_solutions_is_refused():
 
 
 def test_a_point_too_hard_for_doubles_is_certified_with_its_further_digits(tmp_path):
-    """Every point is treated as if only the edge weights had reached it."""
+    """Every point is treated as if only extended precision had reached it."""
     result = ml_degree("bipartite:3,3")
     (atom,) = result.atoms
     attempt = completed_attempt(atom.problem)
-    ledger, data = attempt.fibre_ledgers[0], attempt.fibres.bases[0]
-    ledger.found.on_detour = dict(enumerate(ChartChange(attempt.system)(ledger.found.points, data)))
-    again = Ledger(ledger.prover, ledger.found, ledger.shared, keep_centres=True)
+    ledger = attempt.fibre_ledgers[0]
+    here, there = attempt.fibres.bases
+    starts, found = attempt.fibres.solutions[1].points, SolutionSet(attempt.system.unknowns)
+    paths = Tracker(attempt.system).follow(starts, routes_between(there, here), settings=PRECISE)
+    found.add(paths.points, paths.tails)
+    again = Ledger(ledger.prover, found, ledger.shared, keep_centres=True)
     again.examine(Workers())
-    fibre = attempt.system.fibre(data, *again.solutions)
+    fibre = attempt.system.fibre(here, *again.solutions)
     assert fibre.tails.any(axis=1).all()
     atom = replace(atom, count=replace(atom.count, fibre=fibre))
     write_certificate(replace(result, atoms=(atom,)), tmp_path / "hard.json")

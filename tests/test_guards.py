@@ -9,7 +9,6 @@ from mldegree.certify import trace
 from mldegree.certify.boxes import BoxTest, repeats
 from mldegree.certify.ledger import Ledger
 from mldegree.engines import native
-from mldegree.homotopy.charts import ChartChange
 from mldegree.homotopy.evaluation import Balls, enclose_outputs
 from mldegree.homotopy.solutions import SolutionSet
 from mldegree.homotopy.system import random_complex
@@ -29,9 +28,9 @@ def attempt(request):
     return completed_attempt(PROBLEMS[request.param])
 
 
-def ledger_of(attempt, points, on_detour=None):
+def ledger_of(attempt, points):
     found, original = SolutionSet(points.shape[1]), attempt.fibre_ledgers[0]
-    found.add(points, on_detour)
+    found.add(points)
     ledger = Ledger(original.prover, found, original.shared, keep_centres=True)
     ledger.examine(Workers())
     return ledger
@@ -85,18 +84,15 @@ def test_copies_and_junk_never_add_to_the_count(attempt):
     np.testing.assert_allclose(ledger.solutions[0], points, rtol=1e-10)
 
 
-def test_every_precision_and_chart_encloses_the_same_terms(attempt):
+def test_every_precision_encloses_the_same_terms(attempt):
     ledger = attempt.fibre_ledgers[0]
-    points, places = ledger.found.points[:6], np.arange(6)
+    places = np.arange(6)
     others = [
         ledger.prover.prove(ledger.found, places, ledger.shared, Workers(), effort).extras.take(
             slice(None), 1
         )
         for effort in (1, 2)
     ]
-    if attempt.system.detour:
-        weights = ChartChange(attempt.system)(points, attempt.fibres.bases[0])
-        others.append(ledger_of(attempt, points, weights).terms)
     terms = ledger.terms.take(places)
     for other in others:
         assert (

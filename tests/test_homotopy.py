@@ -13,12 +13,13 @@ from mldegree.graphs.covers import chordal_cover
 from mldegree.homotopy.charts import ChartChange
 from mldegree.homotopy.elimination import Factorisation
 from mldegree.homotopy.evaluation import enclose_outputs
+from mldegree.homotopy.fill_in import FillInSystem
 from mldegree.homotopy.pencil import Pencil
 from mldegree.homotopy.sliced import SlicedFamily
 from mldegree.homotopy.solutions import SolutionSet
 from mldegree.homotopy.system import random_complex
 from mldegree.homotopy.tape import Tape
-from mldegree.homotopy.tracking import FAST, PRECISE, Tracker, arrived, routes_between
+from mldegree.homotopy.tracking import FAST, PRECISE, STUBBORN, Tracker, arrived, routes_between
 from mldegree.homotopy.workers import Workers
 from mldegree.models.problems import LinearProblem
 
@@ -49,9 +50,10 @@ def test_start_pairs_solve_and_jacobians_are_derivatives(name, sliced):
     family = SlicedFamily(family) if sliced else family
     x, (p,) = family.start_pairs(rng, 1)
     charts = [(family, x)]
-    if family.detour:
-        charts.append((family.detour, ChartChange(family)(x, p)))
-        np.testing.assert_allclose(ChartChange(family.detour)(charts[1][1], p), x, rtol=1e-8)
+    if isinstance(family, FillInSystem):
+        weights = family.in_edge_weights
+        charts.append((weights, ChartChange(family)(x, p)))
+        np.testing.assert_allclose(ChartChange(weights)(charts[1][1], p), x, rtol=1e-8)
     for chart, point in charts:
         steps = 1e-6 * np.eye(chart.unknowns)
         values, jacobian = residual_and_jacobian(
@@ -94,7 +96,7 @@ def test_a_cover_is_chordal_and_its_weights_count_each_pair_once(seed):
         assert sum(w for b, w in cover.blocks.items() if b >= set(pair)) == graph.has_edge(*pair)
 
 
-@pytest.mark.parametrize("settings", [FAST, PRECISE])
+@pytest.mark.parametrize("settings", [FAST, PRECISE, STUBBORN])
 def test_paths_retrace_themselves_whatever_shares_their_vector(settings):
     attempt = completed_attempt(graph_problem("cycle:6"))
     tracker, (here, there) = Tracker(attempt.system), attempt.fibres.bases

@@ -26,14 +26,14 @@ def test_every_extremal_solution_lifts(graph, degree):
 
 def test_the_ends_solve_the_gaussian_problem():
     fibre, epsilon = native.count(K33, Options()).fibre, 0.3 + 0.4j
-    system = CornerSystem(K33, cover_of(K33, fibre), np.random.default_rng(0))
+    system = CornerSystem(K33, cover_of(K33, fibre))
     data = fibre.data[*np.array(K33.edges).T]
     source, target = np.append(data, 0), np.append(data, epsilon)
     arrivals = ProvingTracker(system).carry(fibre.solutions, source, target, SERIAL)
     assert arrivals.proved.sum() == 53
 
     gaussian = GraphProblem(6, K33.edges, Model.GAUSSIAN)
-    chart = FillChart(FillInSystem(gaussian, system.cover, np.random.default_rng(0)))
+    chart = FillChart(FillInSystem(gaussian, system.cover))
     statistics = 1 / epsilon - np.append(data, np.zeros(6)) / 2
     precisions = np.linalg.inv(chart.matrices(1 / epsilon - arrivals.box.high / 2, statistics))
     off_graph = abs(precisions[:, [0, 0, 1, 3, 3, 4], [1, 2, 2, 4, 5, 5]]).max(axis=1)

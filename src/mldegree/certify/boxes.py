@@ -78,14 +78,19 @@ class BoxTest:
         self._program, self._arb = tape.compile(outputs), ArbProgram(tape, outputs)
 
     def prove(
-        self, points: np.ndarray, shared: np.ndarray, workers: Workers = SERIAL, effort: int = 0
+        self,
+        points: np.ndarray,
+        shared: np.ndarray,
+        workers: Workers = SERIAL,
+        effort: int = 0,
+        tails: np.ndarray | None = None,
     ) -> Boxes:
         """Refine each point by Newton's method, and try to prove a box around the result.
 
         Each point gets ever more precision until that succeeds. With an `effort` of 1 it gets at
         least quad-doubles, and with 2 Arb, which makes the extras sharper.
         """
-        starts = np.hstack([points, np.zeros_like(points)])
+        starts = np.hstack([points, np.zeros_like(points) if tails is None else tails])
         results = enclose_outputs(self._program, starts, shared, workers)
         proved = self._holds(results) & (effort < 1)
         for in_arb in False, False, True:

@@ -1,7 +1,6 @@
 """Keeps account of which points of a growing set are proved to be distinct solutions."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,35 +20,21 @@ _FINGERPRINT, _TERM = range(2)
 
 
 class Prover:
-    """Proves a box around each point, in the unknowns in which it was found.
+    """Proves a box around each point.
 
     Over the box it encloses a fingerprint and a term. The fingerprint is a random linear form in
-    the usual unknowns, so two solutions differ if their fingerprints are disjoint.
+    the unknowns, so two solutions differ if their fingerprints are disjoint.
     """
 
     def __init__(self, family: Family, term: Term, shared: int, rng: np.random.Generator) -> None:
         self.family, self._term = family, term
-        self._more_inputs = shared - family.parameters
         self._weights = random_complex(rng, family.unknowns)
-        self._test = BoxTest(family, self._extras, self._more_inputs)
+        self._test = BoxTest(family, self._extras, shared - family.parameters)
 
     def _extras(
         self, tape: Tape, point: Any, solve: Solve, x: Values, shared: Values
     ) -> list[Value]:
         return [tape.linear_form(self._weights, x), self._term(tape, point, solve, x, shared)]
-
-    @cached_property
-    def _detour_test(self) -> BoxTest:
-        def extras(tape: Tape, point: Any, solve: Solve, x: Values, shared: Values) -> list[Value]:
-            usual = point.other_chart()
-            return [
-                tape.linear_form(self._weights, usual),
-                self._term(tape, point, solve, x, shared),
-                *usual,
-            ]
-
-        assert self.family.detour is not None
-        return BoxTest(self.family.detour, extras, self._more_inputs)
 
     def prove(
         self,
@@ -59,18 +44,11 @@ class Prover:
         workers: Workers,
         effort: int = 0,
     ) -> Boxes:
-        """Boxes in the usual unknowns. Only those that needed the detour keep their low parts."""
-        hard = np.isin(places, list(found.on_detour))
-        boxes = self._test.prove(found.points[places[~hard]], shared, workers, effort)
-        boxes.box.low[:] = 0
-        if not hard.any():
-            return boxes
-        points = np.array([found.on_detour[place] for place in places[hard].tolist()])
-        proved, _, extras = self._detour_test.prove(points, shared, workers, max(effort, 1))
-        order = np.argsort(np.argsort(hard, kind="stable"))
-        box = Balls.join([boxes.box, extras.take(slice(None), slice(2, None))])
-        extras = Balls.join([boxes.extras, extras.take(slice(None), slice(2))])
-        return Boxes(np.append(boxes.proved, proved)[order], box.take(order), extras.take(order))
+        """Only the boxes of points that have tails keep their low parts."""
+        tails = found.tails(places)
+        boxes = self._test.prove(found.points[places], shared, workers, effort, tails)
+        boxes.box.low[~tails.any(axis=1)] = 0
+        return boxes
 
 
 class _Entries(NamedTuple):

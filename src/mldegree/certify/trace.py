@@ -42,10 +42,10 @@ def slice_prover(sliced: SlicedFamily, rng: np.random.Generator) -> Prover:
 def _fibre_term(
     sliced: SlicedFamily, tape: Tape, point: Any, solve: Solve, x: Values, base: Values
 ) -> Value:
-    _, direction, level = sliced.split(base)
+    _, direction, weights, level = sliced.split(tape, base)
     retreat = solve(point.drift(direction))
-    slope = tape.sum((), zip(point.probe_gradient(), retreat, strict=True))
-    inverse = tape.reciprocal(times=[(1, level), (-1, point.probe())])
+    slope = tape.sum((), zip(point.probe_gradient(weights), retreat, strict=True))
+    inverse = tape.reciprocal(times=[(1, level), (-1, point.probe(weights))])
     return tape.product(slope, tape.product(inverse, inverse))
 
 

@@ -13,7 +13,7 @@ from mldegree.counts import Count, Status, TraceEvidence
 from mldegree.homotopy.monodromy import Monodromy
 from mldegree.homotopy.pencil import Pencil
 from mldegree.homotopy.sliced import SlicedFamily
-from mldegree.homotopy.system import Family, System, random_complex
+from mldegree.homotopy.system import Family, System, coarse, random_complex
 from mldegree.homotopy.tracking import Tracker
 from mldegree.homotopy.workers import OutOfTime, Workers
 from mldegree.options import Options, Progress
@@ -51,7 +51,7 @@ class Attempt:
         self.system, self.workers, self.options, self.progress = system, workers, options, progress
         self.rng, self.deadline = rng, workers.deadline
         self.sliced = SlicedFamily(system)
-        self.bases = random_complex(rng, 2, self.sliced.parameters)
+        self.bases = coarse(random_complex(rng, 2, self.sliced.parameters))
         self._searches: list[Monodromy] = []
         self._slid = [0, 0]  # how many points of each slice have been slid to the fibre
         self._slid_back = [0, 0]

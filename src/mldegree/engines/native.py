@@ -9,6 +9,7 @@ import numpy as np
 from mldegree.counts import Count, Interrupted, Status
 from mldegree.engines.attempt import Attempt, TooMany
 from mldegree.graphs.covers import chordal_cover
+from mldegree.graphs.moving import moving_edges
 from mldegree.homotopy.fill_in import FillInSystem
 from mldegree.homotopy.linear import LinearSystem
 from mldegree.homotopy.system import System
@@ -48,9 +49,10 @@ def count(problem: Problem, options: Options, progress: Progress | None = None) 
 
 
 def systems(problem: Problem, rng: np.random.Generator) -> Iterator[System]:
-    """Ever new systems for a problem, each with its own probe and, for a graph, chordal cover."""
+    """Ever new systems for a problem, each with its own random choices, such as a chordal cover."""
     while True:
         if isinstance(problem, GraphProblem):
-            yield FillInSystem(problem, chordal_cover(problem.vertices, problem.edges, rng), rng)
+            graph = problem.vertices, problem.edges
+            yield FillInSystem(problem, chordal_cover(*graph, rng), moving_edges(*graph, rng))
         else:
             yield LinearSystem(problem, rng)

@@ -1,11 +1,13 @@
 """Chordal covers, whose added edges are the unknowns of a completion problem."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from random import Random
 
 import numpy as np
+
+from mldegree.graphs.masks import members, neighbour_masks
 
 
 @dataclass(frozen=True)
@@ -33,20 +35,10 @@ def chordal_cover(
     >>> len(chordal_cover(5, [(i, (i + 1) % 5) for i in range(5)], np.random.default_rng(0)).fill)
     2
     """
-    neighbours = [0] * vertices
-    for i, j in edges:
-        neighbours[i] |= 1 << j
-        neighbours[j] |= 1 << i
+    neighbours = neighbour_masks(vertices, edges)
     ties = Random(int(rng.integers(2**62)))
     covers = (_eliminate(neighbours.copy(), ties) for _ in range(tries))
     return min(covers, key=lambda cover: (len(cover.fill), cover.cost))
-
-
-def _members(mask: int) -> Iterator[int]:
-    while mask:
-        lowest = mask & -mask
-        yield lowest.bit_length() - 1
-        mask ^= lowest
 
 
 def _eliminate(neighbours: list[int], ties: Random) -> Cover:
@@ -54,7 +46,7 @@ def _eliminate(neighbours: list[int], ties: Random) -> Cover:
 
     def missing(vertex: int) -> float:
         around = neighbours[vertex]
-        lacking = sum((around & ~neighbours[v]).bit_count() - 1 for v in _members(around))
+        lacking = sum((around & ~neighbours[v]).bit_count() - 1 for v in members(around))
         return lacking + ties.random()
 
     scores = {vertex: missing(vertex) for vertex in range(len(neighbours))}
@@ -65,15 +57,15 @@ def _eliminate(neighbours: list[int], ties: Random) -> Cover:
         vertex = min(scores, key=scores.__getitem__)
         del scores[vertex]
         around = affected = neighbours[vertex]
-        fill += [(min(vertex, v), max(vertex, v)) for v in _members(around & ~original[vertex])]
-        for v in _members(around):
+        fill += [(min(vertex, v), max(vertex, v)) for v in members(around & ~original[vertex])]
+        for v in members(around):
             if around & ~neighbours[v] != 1 << v:
                 affected |= neighbours[v]
             neighbours[v] = (neighbours[v] | around) & ~(1 << v | 1 << vertex)
-        for v in _members(affected & ~(1 << vertex)):
+        for v in members(affected & ~(1 << vertex)):
             scores[v] = missing(v)
         # A clique that is not maximal cancels against an earlier neighbourhood.
         weights[around | 1 << vertex] += 1
         weights[around] -= 1
-    blocks = {frozenset(_members(mask)): w for mask, w in weights.items() if w and mask}
+    blocks = {frozenset(members(mask)): w for mask, w in weights.items() if w and mask}
     return Cover(tuple(fill), blocks)

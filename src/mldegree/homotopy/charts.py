@@ -1,4 +1,4 @@
-"""Moves solutions between the usual unknowns of a family and those of its detour."""
+"""Moves solutions between the fill-in entries of a graph's system and its edge weights."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from mldegree.homotopy.tape import Tape
 
 
 class ChartChange:
-    """Made from a family it leads to the detour, and made from the detour it leads back."""
+    """Made from either form of the system, it leads to the other."""
 
     def __init__(self, family: Family) -> None:
         tape = Tape(family.unknowns, family.unknowns, family.parameters)

@@ -49,8 +49,8 @@ def _as_doubles(dyadic: Fraction) -> list[float]:
 class ConcentrationSystem(System):
     """Equation i is trace(K(x)⁻¹ slices[i]) = p[i], with K(x) = Σ x_j basis[j].
 
-    The probe is linear in Σ, with the real and imaginary parts `probe_parts`. It therefore takes a
-    value at most deg L⁻¹ times over a line of data.
+    The probe's features are the traces of Σ against `probe_parts`. It therefore takes a value at
+    most deg L⁻¹ times over a line of data.
     """
 
     size: int
@@ -97,15 +97,15 @@ class _ConcentrationPoint(Point):
     def drift(self, direction: Values) -> list[Value]:
         return [self.tape.difference(None, rate) for rate in direction]
 
-    def _probe(self, symmetric: Matrix) -> Value:
-        real, imaginary = (part.pair(self.tape, symmetric) for part in self.system.probe_parts)
-        return self.tape.sum([(self.tape.imaginary_unit, imaginary)], times=[(1, real)])
+    def _probe(self, weights: Values, symmetric: Matrix) -> Value:
+        features = [part.pair(self.tape, symmetric) for part in self.system.probe_parts]
+        return self.tape.sum(zip(weights, features, strict=True))
 
-    def probe(self) -> Value:
-        return self._probe(self.covariance)
+    def probe(self, weights: Values) -> Value:
+        return self._probe(weights, self.covariance)
 
-    def probe_gradient(self) -> list[Value]:
-        return [self._probe(rate) for rate in self.rates]
+    def probe_gradient(self, weights: Values) -> list[Value]:
+        return [self._probe(weights, rate) for rate in self.rates]
 
     def other_chart(self) -> list[Value]:
         return [matrix.pair(self.tape, self.covariance) for matrix in self.system.other_chart]

@@ -1,11 +1,10 @@
 """The completion problem of a graph, with the entries of the precision matrix as its unknowns.
 
-A step costs several times more than in the fill-in entries. But those crowd against their poles
-as a solution grows, until no double is within Newton's reach, and edge weights do not.
+A step costs several times more than in the fill-in entries. But those have poles where a separator
+is singular, and special data can put a solution on one. Edge weights have none there.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
 from fractions import Fraction
 
 import numpy as np
@@ -18,33 +17,27 @@ Pairs = tuple[tuple[int, int], ...]
 
 
 class EdgeWeightSystem(ConcentrationSystem):
-    """The detour of a `FillInSystem`: it has the same parameters and the same probe.
+    """Another form of a `FillInSystem`, with the same parameters.
 
     Each pair of vertices has a matrix whose trace against Σ is the pair's entry of Γ or of Σ, and
-    the matrices of `pairs` are also the basis. Extremal Σ is taken from the last vertex.
+    the matrices of the data are also the basis. Extremal Σ is taken from the last vertex.
     """
 
-    def __init__(
-        self, problem: GraphProblem, fill: Pairs, data_pairs: Pairs, probe_weights: np.ndarray
-    ) -> None:
+    def __init__(self, problem: GraphProblem, fill: Pairs, data_pairs: Pairs) -> None:
         self.gaussian = problem.model == Model.GAUSSIAN
         self.size = problem.vertices - (not self.gaussian)
-        self.pairs, self.moving = data_pairs, len(problem.edges)
         self.unknowns = self.symmetric = self.parameters = len(data_pairs)
         self.weights = np.full(self.unknowns, -1)
-        self.basis = self.slices = [self._reader([(1, pair)]) for pair in self.pairs]
-        self.other_chart = [self._reader([(1, pair)]) for pair in fill]
-        parts = probe_weights.real.tolist(), probe_weights.imag.tolist()
-        self.probe_parts = [self._reader(zip(part, fill, strict=True)) for part in parts]
+        self.basis = self.slices = [self.reader(*pair) for pair in data_pairs]
+        self.other_chart = [self.reader(*pair) for pair in fill]
 
-    def _reader(self, weighted_pairs: Iterable[tuple[float, tuple[int, int]]]) -> ExactMatrix:
+    def reader(self, i: int, j: int) -> ExactMatrix:
+        if self.gaussian:
+            terms = [(i, j, 0.5), (j, i, 0.5)]
+        else:
+            terms = [(i, i, 1), (j, j, 1), (i, j, -1), (j, i, -1)]
         entries: dict[tuple[int, int], Fraction] = defaultdict(Fraction)
-        for weight, (i, j) in weighted_pairs:
-            if self.gaussian:
-                terms = [(i, j, weight / 2), (j, i, weight / 2)]
-            else:
-                terms = [(i, i, weight), (j, j, weight), (i, j, -weight), (j, i, -weight)]
-            for a, b, value in terms:
-                if max(a, b) < self.size:
-                    entries[a, b] += Fraction(value)
+        for a, b, value in terms:
+            if max(a, b) < self.size:
+                entries[a, b] += Fraction(value)
         return ExactMatrix(entries)

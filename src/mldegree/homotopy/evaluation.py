@@ -12,8 +12,8 @@ from mldegree.kernels import balls, doubles
 from mldegree.kernels.interpreter import Program, evaluate
 from mldegree.kernels.lanes import aligned_rows
 
-# A word of a program takes about this many times longer in double-double balls than in doubles.
-BALL_COST = 8
+# How many times longer than in doubles a word of a program takes, by the number of limbs.
+_WORD_COST = {1: 1, 2: 8, 4: 80}
 
 
 class Balls(NamedTuple):
@@ -48,6 +48,10 @@ class Balls(NamedTuple):
         self.high[index], self.low[index], self.radius[index] = balls
 
 
+def cost_of(program: Program, limbs: tuple) -> int:
+    return _WORD_COST[len(limbs)] * len(program.code)
+
+
 def registers_for(program: Program, limbs: tuple) -> tuple[np.ndarray, np.ndarray]:
     """Room for a program's registers in doubles, and in balls."""
     sizes = doubles.ROWS, 2 * len(limbs) + balls.BOUND_ROWS
@@ -71,5 +75,12 @@ def enclose_outputs(
         rows, ball_rows = registers_for(program, limbs)
         evaluate(program, limbs, points[part], rest, rows, ball_rows, *results.take(part))
 
-    workers.share(work, len(points), BALL_COST * (len(limbs) // 2) ** 3 * len(program.code))
+    workers.share(work, len(points), cost_of(program, limbs))
     return results
+
+
+def multiply(high: np.ndarray, low: np.ndarray, factors: np.ndarray) -> Balls:
+    """(high + low) · factors in double-doubles, entry by entry."""
+    tape = Tape(*[high.shape[1]] * 3)
+    products = [tape.sum([(a, c), (b, c)]) for a, b, c in zip(*tape.groups, strict=True)]
+    return enclose_outputs(tape.compile(products), np.hstack([high, low, factors]))

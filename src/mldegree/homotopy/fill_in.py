@@ -7,6 +7,7 @@ matrix, equation ij is Σ w Θ_ij = 0, and the Jacobian entry (ij, kl) is a cons
 system of the cone over the graph, written from the apex (Proposition 4.11).
 """
 
+from collections.abc import Container
 from functools import cached_property
 
 import numpy as np
@@ -24,23 +25,21 @@ Entries = dict[tuple[int, int], Value]
 
 
 class FillInSystem(System):
-    """The parameters are the entries on the edges and then, if Gaussian, the variances.
+    """The parameters are the entries on the edges and then, if Gaussian, the variances."""
 
-    The trace test leaves the variances alone, which makes its slices smaller. Rescaling the
-    variables sets them to 1, and the solutions with unit variances still form an irreducible
-    variety: changes of sign permute its components transitively, and fix its smooth point Σ = I.
-    """
-
-    def __init__(self, problem: GraphProblem, cover: Cover, rng: np.random.Generator) -> None:
+    def __init__(
+        self, problem: GraphProblem, cover: Cover, moving: Container[tuple[int, int]] = ()
+    ) -> None:
         self.problem, self.cover, self.fill = problem, cover, cover.fill
         self.gaussian = problem.model == Model.GAUSSIAN
         variances = tuple((i, i) for i in range(problem.vertices) if self.gaussian)
-        self.data_pairs, self.moving = problem.edges + variances, len(problem.edges)
+        self.data_pairs = problem.edges + variances
+        self.moving = [at for at, edge in enumerate(problem.edges) if edge in moving]
         self.unknowns = self.symmetric = len(cover.fill)
         self.parameters = len(self.data_pairs)
         self.weights = np.ones(self.unknowns, int)
-        # It involves every unknown: fewer would not tell the solutions of a glued graph apart.
-        self.probe_weights = random_complex(rng, self.unknowns) / self.unknowns**0.5
+        # Fewer than all unknowns would not tell the solutions of a glued graph apart.
+        self.features = self.unknowns
         # Separators come first, so that each clique's inverse can be built on one of theirs.
         self.blocks = []
         for block in sorted(cover.blocks, key=len):
@@ -52,8 +51,8 @@ class FillInSystem(System):
         return _FillInPoint(self, tape, x, p)
 
     @cached_property
-    def detour(self) -> EdgeWeightSystem:
-        return EdgeWeightSystem(self.problem, self.fill, self.data_pairs, self.probe_weights)
+    def in_edge_weights(self) -> EdgeWeightSystem:
+        return EdgeWeightSystem(self.problem, self.fill, self.data_pairs)
 
     def entries(self, x: Values, p: Values) -> Entries:
         """The symmetric partial matrix that holds these unknowns and parameters."""
@@ -144,16 +143,16 @@ class _FillInPoint(Point):
                 sums[e][weight < 0].extend(zip(rows[i], [theta[m, j] for m in block], strict=True))
         return [tape.sum(plus, minus) for plus, minus in sums]
 
-    def probe(self) -> Value:
-        return self.tape.linear_form(self.system.probe_weights, self.x)
+    def probe(self, weights: Values) -> Value:
+        return self.tape.sum(zip(weights, self.x, strict=True))
 
-    def probe_gradient(self) -> list[Value]:
-        return [self.tape.constant(weight) for weight in self.system.probe_weights.tolist()]
+    def probe_gradient(self, weights: Values) -> list[Value]:
+        return list(weights)
 
     def other_chart(self) -> list[Value]:
         """The edge weights, from the precision matrix Σ w Θ."""
         system = self.system
-        terms: dict[tuple[int, int], list] = {pair: [] for pair in system.detour.pairs}
+        terms: dict[tuple[int, int], list] = {pair: [] for pair in system.data_pairs}
         for block, weight in system.cover.blocks.items():
             for pair, value in self.inverses.of(block).items():
                 terms.get(pair, []).append((weight, value))

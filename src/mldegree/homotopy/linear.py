@@ -17,6 +17,7 @@ class LinearSystem(ConcentrationSystem):
     """The unknowns and parameters are those of the balanced model."""
 
     loops_suffice = False
+    features = 2
 
     def __init__(self, problem: LinearProblem, rng: np.random.Generator) -> None:
         model, self.variety = problem.model, problem.variety
@@ -30,8 +31,8 @@ class LinearSystem(ConcentrationSystem):
             self._random_symmetric(rng, self.unknowns) if self.variety else self.array
         )
         self.slices = list(map(ExactMatrix.of, self.slice_array)) if self.variety else self.basis
-        self.moving = self.parameters
-        self.probe_parts = [ExactMatrix.of(self._random_symmetric(rng, 1)[0]) for _ in range(2)]
+        self.moving = list(range(self.parameters))
+        self.probe_parts = list(map(ExactMatrix.of, self._random_symmetric(rng, self.features)))
 
     def _random_symmetric(self, rng: np.random.Generator, count: int) -> np.ndarray:
         square = rng.normal(size=(count, self.size, self.size)) / (2 * self.size)

@@ -6,22 +6,26 @@ monodromy graph of Duff, Hill, Jensen, Lee, Leykin and Sommars (2019).
 """
 
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 
-from mldegree.homotopy.charts import ChartChange
+from mldegree.homotopy.evaluation import multiply
 from mldegree.homotopy.solutions import SolutionSet
-from mldegree.homotopy.system import random_complex
+from mldegree.homotopy.system import coarse, random_complex
 from mldegree.homotopy.tracking import FAST, PRECISE, STUBBORN, Tracker, arrived, routes_between
 from mldegree.kernels.tracker import Paths, Settings
 
 # What is known of a solution's path along one route.
-_UNTRIED, _LINKED, _FAILED_LATE, _FAILED, _HOPELESS = range(5)
+_UNTRIED, _LINKED, _FAILED_LATE, _FAILED, _FAILED_TWICE, _HOPELESS = range(6)
 # A path that fails this late may be heading for a solution that no fast path can reach.
 _LATE = 0.98
-# The patience at which to retry each kind of failure, while nothing hints at hard solutions.
-_RETRIES = ((_FAILED_LATE, 0.25), (_FAILED, 1.5))
+# For each kind of failure: the patience at which to retry it while nothing hints at hard solutions,
+# how to do so, and what it becomes if that fails too.
+_RETRIES = (
+    (_FAILED_LATE, 0.25, PRECISE, _FAILED_TWICE),
+    (_FAILED, 1.5, PRECISE, _FAILED_TWICE),
+    (_FAILED_TWICE, 1.5, STUBBORN, _HOPELESS),
+)
 _SEEDS = 16
 _LARGEST_BATCH = 32768
 _FIRST_ROUTES = 3
@@ -48,7 +52,7 @@ class Monodromy:
         self.paths = 0
         self._has_hard_solutions = False
         self._fruitless_paths = 0  # since the last new solution
-        self._detour_work = self._work_when_fruitful = self._work_per_path = 0.0
+        self._work_when_fruitful = self._work_per_path = 0.0
         self._gammas = np.empty(0, complex)
         self._bends = np.empty((0, bases.shape[1]), complex)
         self._status = [np.zeros((0, 0), np.int8) for _ in bases]  # by route and solution
@@ -70,7 +74,7 @@ class Monodromy:
     @property
     def waste(self) -> float:
         """Like `patience`, but in the work of so many fast paths: retries weigh far more."""
-        work = self.tracker.work + self._detour_work - self._work_when_fruitful
+        work = self.tracker.work - self._work_when_fruitful
         return work / (self._work_per_path * (self.size + 150))
 
     def start(self, straight_routes: int = _FIRST_ROUTES) -> None:
@@ -103,7 +107,7 @@ class Monodromy:
         self._close()
 
     def _add_route(self, turn: float, bend: float) -> None:
-        self._gammas = np.append(self._gammas, np.exp(2j * np.pi * turn))
+        self._gammas = np.append(self._gammas, coarse(np.exp(2j * np.pi * turn)))
         aside = bend * random_complex(self.rng, 1, self.bases.shape[1])
         self._bends = np.vstack([self._bends, aside])
         self._turns = forth, back = self._gammas[:, None], self._gammas[:, None].conj()
@@ -153,70 +157,48 @@ class Monodromy:
     def _retry_failures(self) -> bool:
         """Hard solutions come in clusters, so one that is found or missed is cause to retry all."""
         urgent = self._has_hard_solutions or not self.balanced
-        for kind, patience in _RETRIES:
+        for kind, patience, settings, failure in _RETRIES:
             if urgent or self.patience >= patience:
                 for side in 0, 1:
                     route, source = _first_batch(self._known(side) == kind)
                     if len(route):
                         before = len(self.solutions[1 - side])
-                        self._carry_with_care(side, route, source)
+                        self._carry_with_care(side, route, source, settings, failure)
                         self._has_hard_solutions |= len(self.solutions[1 - side]) > before
                         return True
         return False
 
     def _carry(self, side: int, route: np.ndarray, source: np.ndarray) -> None:
-        paths = self._follow(self.tracker, self.solutions[side].points[source], side, route, FAST)
+        starts = self.solutions[side].points[source] * self._factors(side, route)
+        paths = self.tracker.follow(starts, self._routes[side], route, FAST)
         self.tracker.polish(paths, self._routes[side], route)
-        failure = np.where(paths.times > _LATE, _FAILED_LATE, _FAILED)
-        self._record(side, route, source, paths.points, arrived(paths), failure)
-
-    def _carry_with_care(self, side: int, route: np.ndarray, source: np.ndarray) -> None:
-        """Use extended precision, and where that fails too the family's detour."""
-        origin = self.solutions[side]
-        paths = self._follow(self.tracker, origin.points[source], side, route, PRECISE)
-        good = arrived(paths)
-        self._record(side, route, source, paths.points, good, _HOPELESS)
-        if good.all() or not self._detour:
-            return
-        (tracker, there, back), route, source = self._detour, route[~good], source[~good]
-        converted = zip(
-            source.tolist(), there(origin.points[source], self.bases[side]), strict=True
+        self._record(
+            side, route, source, paths, np.where(paths.times > _LATE, _FAILED_LATE, _FAILED)
         )
-        starts = np.array([origin.on_detour.get(*pair) for pair in converted])
-        paths = self._follow(tracker, starts, side, route, PRECISE)
-        nearly = (paths.steps > PRECISE.max_steps) & (paths.times > _LATE) & ~arrived(paths)
-        tracker.rescue(paths, nearly, self._routes[side], route, STUBBORN)
-        self._detour_work = tracker.work
-        ends = back(paths.points, self.bases[1 - side])
-        good = arrived(paths) & np.isfinite(ends).all(axis=1)
-        self._record(side, route, source, ends, good, _HOPELESS, paths.points)
 
-    @cached_property
-    def _detour(self) -> tuple[Tracker, ChartChange, ChartChange] | None:
-        family, detour = self.tracker.family, self.tracker.family.detour
-        if detour is None:
-            return None
-        return Tracker(detour, self.tracker.workers), ChartChange(family), ChartChange(detour)
+    def _carry_with_care(
+        self, side: int, route: np.ndarray, source: np.ndarray, settings: Settings, failure: int
+    ) -> None:
+        origin = self.solutions[side]
+        starts = multiply(origin.points[source], origin.tails(source), self._factors(side, route))
+        paths = self.tracker.follow(starts.high, self._routes[side], route, settings, 0, starts.low)
+        self._record(side, route, source, paths, failure)
 
-    def _follow(
-        self, tracker: Tracker, points: np.ndarray, side: int, route: np.ndarray, settings: Settings
-    ) -> Paths:
-        starts = points * (self._turns[side] ** tracker.family.weights)[route]
-        return tracker.follow(starts, self._routes[side], route, settings)
+    def _factors(self, side: int, route: np.ndarray) -> np.ndarray:
+        """What takes a solution at a base point to one at the start of each route."""
+        return (self._turns[side] ** self.tracker.family.weights)[route]
 
     def _record(
         self,
         side: int,
         route: np.ndarray,
         source: np.ndarray,
-        ends: np.ndarray,
-        good: np.ndarray,
+        paths: Paths,
         failure: np.ndarray | int,
-        on_detour: np.ndarray | None = None,
     ) -> None:
-        destination = self.solutions[1 - side]
+        destination, good = self.solutions[1 - side], arrived(paths)
         before = len(destination)
-        places = destination.add(ends[good], None if on_detour is None else on_detour[good])
+        places = destination.add(paths.points[good], paths.tails[good])
         self._known(side)[route, source] = np.where(good, _LINKED, failure)
         self._known(1 - side)[route[good], places] = _LINKED
         self._count_paths(len(route), fruitful=len(destination) > before)
@@ -225,5 +207,5 @@ class Monodromy:
         self.paths += paths
         self._fruitless_paths = 0 if fruitful else self._fruitless_paths + paths
         if fruitful:
-            self._work_when_fruitful = self.tracker.work + self._detour_work
+            self._work_when_fruitful = self.tracker.work
         self.on_batch()

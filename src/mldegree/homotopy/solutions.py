@@ -8,14 +8,14 @@ from mldegree.kernels.matching import absorb, index
 class SolutionSet:
     """Keeps one copy of each point, in order of arrival.
 
-    A point that was first reached on the family's detour may be too ill-conditioned to start from
-    in its usual unknowns, so `on_detour` keeps it, by its place, in those of the detour too.
+    A point that was first reached in extended precision may be too ill-conditioned to start from in
+    doubles, so the set keeps its tail, the next sixteen digits, too.
     """
 
     def __init__(self, unknowns: int) -> None:
         self._points = np.empty((0, unknowns), complex)
         self._count = 0
-        self.on_detour: dict[int, np.ndarray] = {}
+        self._tails: dict[int, np.ndarray] = {}
         self._reserve(256)
 
     def __len__(self) -> int:
@@ -25,7 +25,15 @@ class SolutionSet:
     def points(self) -> np.ndarray:
         return self._points[: self._count]
 
-    def add(self, candidates: np.ndarray, on_detour: np.ndarray | None = None) -> np.ndarray:
+    def tails(self, places: np.ndarray) -> np.ndarray:
+        """The tails of these points, and zeros for those that have none."""
+        tails = np.zeros((len(places), self._points.shape[1]), complex)
+        if self._tails:
+            for row in np.flatnonzero(np.isin(places, list(self._tails))):
+                tails[row] = self._tails[places[row]]
+        return tails
+
+    def add(self, candidates: np.ndarray, tails: np.ndarray | None = None) -> np.ndarray:
         """The place of each candidate in the set, which gains the ones that are new."""
         needed = self._count + len(candidates)
         if needed > len(self._points):
@@ -33,9 +41,10 @@ class SolutionSet:
         places = np.empty(len(candidates), np.intp)
         table = self._heads, self._chain
         count = absorb(candidates, self._points, self._count, *table, places)
-        if on_detour is not None:
-            new = places >= self._count
-            self.on_detour.update(zip(places[new].tolist(), on_detour[new], strict=True))
+        if tails is not None and tails.size:
+            stored, rows = np.unique(places, return_index=True)
+            new = stored >= self._count
+            self._tails.update(zip(stored[new].tolist(), tails[rows[new]], strict=True))
         self._count = count
         return places
 

@@ -19,15 +19,16 @@ class Equations(ABC):
     def jacobian(self) -> Matrix: ...
 
     def other_chart(self) -> list[Value]:
-        """The same point in the unknowns of the detour or, on a detour, in the usual ones."""
+        """The same point in edge weights or, if it is given in those, in the fill-in entries."""
         raise NotImplementedError
 
 
 class Point(Equations):
     """Equations with what the trace test adds: a direction in the data, and a probe.
 
-    The probe ℓ is a random function of the unknowns that tells any two solutions apart. It is
-    multiplied by γ when the parameters are, and the fewer poles it has, the cheaper the test.
+    The probe ℓ is a weighted sum of `System.features` functions of the unknowns. With random
+    weights it tells any two solutions apart. Each feature is multiplied by γ when the parameters
+    are, and the fewer poles they have, the cheaper the test.
     """
 
     @abstractmethod
@@ -35,10 +36,10 @@ class Point(Equations):
         """The derivative of the residual as the parameters move in this direction."""
 
     @abstractmethod
-    def probe(self) -> Value: ...
+    def probe(self, weights: Values) -> Value: ...
 
     @abstractmethod
-    def probe_gradient(self) -> list[Value]: ...
+    def probe_gradient(self, weights: Values) -> list[Value]: ...
 
 
 class Family(ABC):
@@ -60,11 +61,6 @@ class Family(ABC):
         """Rows of solutions, and the rows of parameters that they solve. Only monodromy asks."""
         raise NotImplementedError
 
-    @property
-    def detour(self) -> "Family | None":
-        """The same family in other unknowns, slower but better conditioned, if there are any."""
-        return None
-
     def factorise(self, tape: Tape, equations: Equations) -> Factorisation:
         return Factorisation(tape, equations.jacobian(), self.symmetric)
 
@@ -72,25 +68,27 @@ class Family(ABC):
 class System(Family):
     """The family of a statistical model, whose parameters are the data.
 
-    The trace test moves the first `moving` of them. The solutions must stay irreducible when the
-    others are held at generic values.
+    The trace test moves those whose indices are in `moving`. The solutions must stay irreducible
+    when the others are held at generic values.
     """
 
-    moving: int
+    moving: list[int]
+    features: int
     loops_suffice = True  # for a quick count; see `pencil` for where they do not
 
     @abstractmethod
     def at(self, tape: Tape, x: Values, p: Values) -> Point: ...
 
-    @property
-    def detour(self) -> "System | None":
-        return None
-
     def fibre(
         self, p: np.ndarray, solutions: np.ndarray, tails: np.ndarray | None = None
     ) -> GraphFibre | LinearFibre:
-        """These parameters and solutions, exactly, in the model's own terms. No detour is asked."""
+        """These parameters and solutions, exactly, in the model's own terms."""
         raise NotImplementedError
+
+
+def coarse(numbers: np.ndarray) -> np.ndarray:
+    """Rounded to 24 binary places, so that a route between multiples of them starts exactly."""
+    return np.round(numbers * 2**24) / 2**24
 
 
 def random_complex(rng: np.random.Generator, *shape: int) -> np.ndarray:

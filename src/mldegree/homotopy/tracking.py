@@ -2,20 +2,33 @@
 
 import numpy as np
 
-from mldegree.homotopy.evaluation import BALL_COST, registers_for
+from mldegree.homotopy.evaluation import cost_of, registers_for
 from mldegree.homotopy.system import Family
 from mldegree.homotopy.tape import Tape
 from mldegree.homotopy.workers import SERIAL, WORK_BETWEEN_CHECKS, Workers
-from mldegree.kernels.balls import DOUBLE_DOUBLE
+from mldegree.kernels.balls import DOUBLE_DOUBLE, QUAD_DOUBLE
 from mldegree.kernels.interpreter import Program
 from mldegree.kernels.lanes import WIDTH, aligned_rows
-from mldegree.kernels.tracker import NODES, SCALE, Paths, Settings, State, track
+from mldegree.kernels.tracker import DOUBLE, SCALE, TABLE_ROWS, Paths, Settings, State, track
 
-# About one path in a hundred fails with FAST, and fewer than one in a thousand jump.
-FAST = Settings(False, aim=0.03, accept=0.1, noise=1e-7, first_step=0.004, max_steps=600.0)
-CAREFUL = Settings(False, aim=0.01, accept=0.04, noise=1e-9, first_step=0.001, max_steps=1500.0)
-PRECISE = Settings(True, aim=0.015, accept=0.08, noise=1e-8, first_step=0.004, max_steps=1500.0)
-STUBBORN = PRECISE._replace(max_steps=30000.0)
+# About one path in a hundred fails with FAST, and fewer than one in a thousand jump. Of those that
+# fail, about one in fifty fails with PRECISE too.
+FAST = Settings(
+    DOUBLE, aim=0.03, accept=0.1, stride=0.02, noise=1e-7, first_step=0.004, max_steps=600.0
+)
+CAREFUL = FAST._replace(aim=0.01, accept=0.04, noise=1e-9, first_step=0.001, max_steps=1500.0)
+PRECISE = Settings(
+    DOUBLE_DOUBLE,
+    aim=0.005,
+    accept=0.04,
+    stride=0.001,
+    noise=1e-17,
+    first_step=1e-4,
+    max_steps=1500.0,
+)
+STUBBORN = PRECISE._replace(
+    limbs=QUAD_DOUBLE, aim=0.003, noise=1e-36, first_step=1e-12, max_steps=5000.0
+)
 
 # An end point is trusted to about this relative error.
 ACCURACY = 1e-12
@@ -42,9 +55,8 @@ def routes_between(
 class Tracker:
     def __init__(self, family: Family, workers: Workers = SERIAL) -> None:
         self.family, self.workers = family, workers
-        self.program = _corrector(family)
+        self._correctors: dict[tuple, tuple[Program, list[State]]] = {}
         self.work = 0.0  # a measure of time spent that is the same on every run
-        self._spare_states: list[State] = []
 
     def follow(
         self,
@@ -53,45 +65,39 @@ class Tracker:
         route: np.ndarray | int = 0,
         settings: Settings = FAST,
         times: np.ndarray | float = 0.0,
+        tails: np.ndarray | float = 0.0,
     ) -> Paths:
         """Follow points[r] along routes[route[r]], from times[r] to 1 or as far as it will go."""
-        count = len(points)
-        paths = Paths(np.array(points, complex, order="C"), *np.empty((3, count)))
-        paths.times[:] = times
+        count, limbs = len(points), settings.limbs
+        low = np.full((count, self.family.unknowns * (limbs != DOUBLE)), tails, complex)
+        high, now = np.array(points, complex, order="C"), np.full(count, times, float)
+        paths = Paths(high, now, np.empty(count), np.empty(count), low)
         route = np.full(count, route, np.intp)
-        cost = len(self.program.code) * (BALL_COST if settings.precise else 1)
+        program, spare_states = self._corrector(limbs)
+        cost = cost_of(program, limbs)
         ticks = 1 + int(WORK_BETWEEN_CHECKS / (WIDTH * cost))
 
         def work(part: slice) -> None:
-            state, begun, busy = self._borrow_state(), 0, 0
+            state, begun, busy = self._borrow_state(limbs), 0, 0
             share = Paths(*(column[part] for column in paths))
             while busy or begun < len(share.times):
                 self.workers.check_time()
                 begun, busy = track(
-                    self.program, settings, state, share, route[part], routes, begun, busy, ticks
+                    program, settings, state, share, route[part], routes, begun, busy, ticks
                 )
-            self._spare_states.append(state)
+            spare_states.append(state)
 
         self.workers.share(work, count, cost * _TYPICAL_STEPS)
         self.work += cost * max(paths.steps.sum(), WIDTH * paths.steps.max(initial=0))
         return paths
 
-    def rescue(
-        self,
-        paths: Paths,
-        which: np.ndarray,
-        routes: np.ndarray,
-        route: np.ndarray,
-        settings: Settings = PRECISE,
-    ) -> None:
-        """Continue some paths in extended precision from where they stopped, in place."""
-        if which.any():
-            points, times = paths.points[which], paths.times[which]
-            _replace(paths, which, self.follow(points, routes, route[which], settings, times))
-
     def polish(self, paths: Paths, routes: np.ndarray, route: np.ndarray) -> None:
         """Refine the end points that doubles could not pin down, in place."""
-        self.rescue(paths, (paths.times >= 1) & ~arrived(paths), routes, route)
+        rough = (paths.times >= 1) & ~arrived(paths)
+        if rough.any():
+            _replace(
+                paths, rough, self.follow(paths.points[rough], routes, route[rough], PRECISE, 1)
+            )
 
     def persist(self, points: np.ndarray, routes: np.ndarray, route: np.ndarray) -> Paths:
         """Follow paths in small steps, and again in extended precision where that fails."""
@@ -102,23 +108,32 @@ class Tracker:
             _replace(paths, failed, self.follow(points[failed], routes, route[failed], PRECISE))
         return paths
 
-    def _borrow_state(self) -> State:
+    def _corrector(self, limbs: tuple) -> tuple[Program, list[State]]:
+        """The program, and its states that no thread is using."""
+        if limbs not in self._correctors:
+            self._correctors[limbs] = _record_corrector(self.family, len(limbs)), []
+        return self._correctors[limbs]
+
+    def _borrow_state(self, limbs: tuple) -> State:
+        program, spare_states = self._correctors[limbs]
         try:
-            return self._spare_states.pop()
+            return spare_states.pop()
         except IndexError:
             unknowns = self.family.unknowns
-            control, table = aligned_rows(SCALE + unknowns), aligned_rows(2 * NODES * unknowns)
-            return State(*registers_for(self.program, DOUBLE_DOUBLE), control, table)
+            table = aligned_rows(TABLE_ROWS * len(limbs) * unknowns)
+            return State(*registers_for(program, limbs), aligned_rows(SCALE + unknowns), table)
 
 
 def _replace(paths: Paths, which: np.ndarray, again: Paths) -> None:
-    for column, values in zip(paths, again, strict=True):
+    """Paths in doubles have no room for tails."""
+    for column, values in zip(paths[:-1], again[:-1], strict=True):
         column[which] = values
 
 
-def _corrector(family: Family) -> Program:
-    tape = Tape(family.unknowns, 1, *[family.parameters] * 3)
-    x, (t,), *route = tape.groups
+def _record_corrector(family: Family, limbs: int) -> Program:
+    tape = Tape(*[family.unknowns] * limbs, 1, *[family.parameters] * 3)
+    (t,), *route = tape.groups[limbs:]
+    x = [tape.sum(times=[(1, limb) for limb in z]) for z in zip(*tape.groups[:limbs], strict=True)]
     back = tape.difference(t, tape.one)
     aside = tape.product(t, back)
     p = [

@@ -1,9 +1,12 @@
 """Follows solution paths x(t) to t = 1, one in each lane.
 
-The predictor extrapolates the last NODES points of a path by a rational function with one pole,
+The predictor extrapolates the last few points of a path by a rational function with one pole,
 from their divided differences. It needs no derivatives, so a step costs one run of the corrector
 program: inputs (x, t, route), outputs two Newton corrections that share one Jacobian. Their ratio
 measures how far inside Newton's basin the prediction fell, and so sets the next step.
+
+A large solution lies so near a pole of the equations that Newton's basin is a tiny fraction of its
+size. With more limbs, the points have more digits and the predictor takes many more nodes.
 
 Nothing is proved here. A path may fail or jump to a neighbour; whatever it reaches is only a
 candidate for certification.
@@ -13,8 +16,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mldegree.kernels.balls import DOUBLE_DOUBLE
+from mldegree.kernels import expansions
 from mldegree.kernels.doubles import (
+    Complex,
     add_multiple,
     add_product,
     empty_sum,
@@ -23,21 +27,26 @@ from mldegree.kernels.doubles import (
     squared_modulus,
     write,
 )
+from mldegree.kernels.expansions import Limbs
 from mldegree.kernels.interpreter import Program, put, run_balls, run_doubles
-from mldegree.kernels.jit import inline, kernel
+from mldegree.kernels.jit import by_length, inline, kernel
 from mldegree.kernels.lanes import WIDTH, Lanes, bits, load, muladd, splat, sqrt, store, where
 
-NODES = 5
-# The rows of `State.control`. One SCALE row for each unknown follows the others.
+DOUBLE = (0,)
+_FEW_NODES, _MANY_NODES, _MOST_LIMBS = 5, 12, 4
+# The rows of `State.control`. One SCALE row for each unknown comes last.
 _TIME, _STEP, _NODES_KNOWN, _STEPS, _ERROR, _PATH, _NODE = range(7)
-_GAP = _NODE + NODES
-SCALE = _GAP + NODES
+_SHARE = _NODE + _MANY_NODES
+_GAP = _SHARE + _MANY_NODES
+SCALE = _GAP + _MOST_LIMBS * _MANY_NODES
+TABLE_ROWS = 2 * _MANY_NODES  # for each limb of each unknown
 
 
 class Settings(NamedTuple):
-    precise: bool  # evaluate in double-double; the point itself stays in double
+    limbs: tuple  # its length is the number of doubles in a real number
     aim: float  # the ratio of the two corrections that steps are sized for
     accept: float  # the largest ratio that a step may have
+    stride: float  # a larger relative correction can contract by luck, so this counts as on target
     noise: float  # corrections below this relative size count as rounding error
     first_step: float
     max_steps: float
@@ -47,7 +56,7 @@ class State(NamedTuple):
     rows: np.ndarray  # the corrector's registers in doubles
     ball_rows: np.ndarray  # and in balls
     control: np.ndarray
-    table: np.ndarray  # NODES divided differences for each unknown, the newest point first
+    table: np.ndarray  # divided differences of each real and imaginary part, the newest point first
 
 
 class Paths(NamedTuple):
@@ -57,6 +66,18 @@ class Paths(NamedTuple):
     times: np.ndarray
     errors: np.ndarray  # the relative size of the last correction
     steps: np.ndarray
+    tails: np.ndarray  # the second limbs of the points; no columns in plain doubles
+
+
+@inline
+def _nodes(limbs: tuple) -> int:
+    return _FEW_NODES if len(limbs) == 1 else _MANY_NODES
+
+
+@inline
+def _row(i: int, part: int, order: int, limbs: tuple) -> int:
+    """Where the table has a divided difference of the real or imaginary part of unknown i."""
+    return ((2 * i + part) * _nodes(limbs) + order) * len(limbs)
 
 
 @inline
@@ -64,51 +85,93 @@ def _smaller(a: Lanes, b: float) -> Lanes:
     return where(a < b, a, b)
 
 
+@by_length(lambda limbs, program, state: run_doubles(program.code, program.factors, state.rows, ()))
+def _correct(limbs: tuple, program: Program, state: State) -> None:
+    run_balls(program, state.rows, state.ball_rows, limbs)
+
+
 @inline
-def _begin(state: State, lane: int, paths: Paths, path: int, first_step: float) -> None:
-    control, table = state.control, state.table
-    for row in range(len(control)):
+def _widened(x: Lanes, limbs: tuple) -> Limbs:
+    return (x,) + expansions.zeros(limbs + (0,))[2:]
+
+
+@inline
+def _begin(state: State, lane: int, paths: Paths, path: int, settings: Settings) -> None:
+    control, table, limbs = state.control, state.table, settings.limbs
+    for row in range(_NODE + _nodes(limbs)):
         control[row, lane] = 0.0
     control[_TIME, lane] = control[_NODE, lane] = paths.times[path]
-    control[_STEP, lane] = first_step * (1 - paths.times[path])
-    control[_NODES_KNOWN, lane], control[_PATH, lane] = 1.0, path
-    for row in range(len(table)):
+    control[_STEP, lane] = settings.first_step * (1 - paths.times[path])
+    # Many nodes would magnify the start's error, so it becomes a node only once it is corrected.
+    control[_NODES_KNOWN, lane], control[_PATH, lane] = len(limbs) == 1, path
+    for row in range(_row(paths.points.shape[1], 0, 0, limbs)):
         table[row, lane] = 0.0
-    for i in range(paths.points.shape[1]):
-        table[2 * NODES * i, lane] = paths.points[path, i].real
-        table[2 * NODES * i + 1, lane] = paths.points[path, i].imag
+    for limb, values in enumerate((paths.points, paths.tails)):
+        for i in range(values.shape[1]):
+            control[SCALE + i, lane] = 0.0
+            table[_row(i, 0, 0, limbs) + limb, lane] = values[path, i].real
+            table[_row(i, 1, 0, limbs) + limb, lane] = values[path, i].imag
 
 
 @inline
-def _end(state: State, lane: int, paths: Paths) -> None:
+def _end(state: State, lane: int, paths: Paths, limbs: tuple) -> None:
     control, table = state.control, state.table
     path = int(control[_PATH, lane])
-    for i in range(paths.points.shape[1]):
-        paths.points[path, i] = complex(table[2 * NODES * i, lane], table[2 * NODES * i + 1, lane])
+    for limb, values in enumerate((paths.points, paths.tails)):
+        for i in range(values.shape[1]):
+            real, imaginary = _row(i, 0, 0, limbs) + limb, _row(i, 1, 0, limbs) + limb
+            values[path, i] = complex(table[real, lane], table[imaginary, lane])
     paths.times[path], paths.steps[path] = control[_TIME, lane], control[_STEPS, lane]
     paths.errors[path] = np.sqrt(control[_ERROR, lane])
 
 
 @inline
-def _predict(state: State, unknowns: int, t: Lanes) -> None:
-    """Near a pole the divided differences grow geometrically: sum that series in the last term."""
-    control, table = state.control, state.table
-    for j in range(NODES):
-        store(control, _GAP + j, t - load(control, _NODE + j))
-    overlap, norm = empty_sum(), splat(1e-300)
+def _difference(state: State, i: int, order: int, limbs: tuple) -> Complex:
+    """A divided difference of unknown i, in doubles."""
+    return load(state.table, _row(i, 0, order, limbs)), load(state.table, _row(i, 1, order, limbs))
+
+
+@inline
+def _series(state: State, unknowns: int, limbs: tuple) -> Complex:
+    """Near a pole the divided differences grow geometrically. This factor sums all the higher."""
+    overlap, norm, last = empty_sum(), splat(1e-300), _nodes(limbs) - 1
     for i in range(unknowns):
-        lower, highest = read(table, NODES * i + NODES - 2), read(table, NODES * i + NODES - 1)
-        scale = load(control, SCALE + i)
+        lower, highest = _difference(state, i, last - 1, limbs), _difference(state, i, last, limbs)
+        scale = load(state.control, SCALE + i)
         overlap = add_product(overlap, (lower[0] * scale, -lower[1] * scale), highest)
         norm = muladd(squared_modulus(lower), scale, norm)
-    reach = load(control, _GAP + NODES - 1) / norm
-    series = reciprocal((1.0 - overlap[0] * reach, -overlap[1] * reach))
+    reach = load(state.control, _GAP + last * len(limbs)) / norm
+    return reciprocal((1.0 - overlap[0] * reach, -overlap[1] * reach))
+
+
+@inline
+def _horner(state: State, old: Limbs, j: int, higher: Limbs) -> Limbs:
+    """A divided difference of order j that includes the new time, from the next higher one."""
+    gap = expansions.read(old, state.control, _GAP + j * len(old))
+    return expansions.normalise(expansions.add_product(old, gap, higher))
+
+
+@inline
+def _predict(state: State, unknowns: int, t: Lanes, limbs: tuple) -> Complex:
+    """Write the corrector's inputs: each limb of the unknowns in turn, then t. Give the series."""
+    last = _nodes(limbs) - 1
+    for j in range(last + 1):
+        node = _widened(load(state.control, _NODE + j), limbs)
+        gap = expansions.add_multiple(_widened(t, limbs), splat(-1.0), node)
+        expansions.write(gap, state.control, _GAP + j * len(limbs))
+    series = _series(state, unknowns, limbs)
     for i in range(unknowns):
-        x = add_product(empty_sum(), read(table, NODES * i + NODES - 1), series)
-        for j in range(NODES - 2, -1, -1):
-            x = add_multiple(read(table, NODES * i + j), load(control, _GAP + j), x)
-        write(state.rows, i, x)
-    write(state.rows, unknowns, (t, splat(0.0)))
+        top = add_product(empty_sum(), _difference(state, i, last, limbs), series)
+        for part in range(2):
+            x = _widened(top[part], limbs)
+            for j in range(last - 1, -1, -1):
+                x = _horner(
+                    state, expansions.read(limbs, state.table, _row(i, part, j, limbs)), j, x
+                )
+            for limb in range(len(limbs)):
+                store(state.rows, 2 * (limb * unknowns + i) + part, x[limb])
+    write(state.rows, len(limbs) * unknowns, (t, splat(0.0)))
+    return series
 
 
 @inline
@@ -124,24 +187,42 @@ def _measure(state: State, unknowns: int, outputs: np.ndarray) -> tuple[Lanes, L
 
 
 @inline
-def _remember(state: State, unknowns: int, outputs: np.ndarray, t: Lanes, accepted: Lanes) -> None:
-    """Put the corrected point at the front of the table, in the lanes that accept it."""
-    rows, control, table = state.rows, state.control, state.table
-    known, moving = load(control, _NODES_KNOWN), load(control, _TIME) < 1.0
-    for j in range(NODES - 1):
-        store(control, _GAP + j, where((known > j) & moving, 1.0 / load(control, _GAP + j), 0.0))
+def _remember(
+    state: State, outputs: np.ndarray, series: Complex, accepted: Lanes, limbs: tuple
+) -> None:
+    """Put the corrected point at the front of the table, in the lanes that accept it.
+
+    Each new difference is the predicted one plus its share of the correction. That is small, so
+    the division by the gaps needs only doubles.
+    """
+    rows, control, table, unknowns = state.rows, state.control, state.table, len(outputs) // 2
+    last = _nodes(limbs) - 1
+    known, moving, share = load(control, _NODES_KNOWN), load(control, _TIME) < 1.0, splat(-1.0)
+    for j in range(last + 1):
+        store(control, _SHARE + j, share)
+        share = where((known > j) & moving, share / load(control, _GAP + j * len(limbs)), 0.0)
     for i in range(unknowns):
-        new = add_multiple(read(rows, i), -1.0, read(rows, outputs[i]))
-        new = add_multiple(new, -1.0, read(rows, outputs[unknowns + i]))
-        for j in range(NODES):
-            old = read(table, NODES * i + j)
-            kept = where(accepted, new[0], old[0]), where(accepted, new[1], old[1])
-            write(table, NODES * i + j, kept)
-            inverse_gap = load(control, _GAP + j)
-            new = (new[0] - old[0]) * inverse_gap, (new[1] - old[1]) * inverse_gap
-    for row in range(_NODE + NODES - 1, _NODE, -1):
+        top = add_product(empty_sum(), _difference(state, i, last, limbs), series)
+        error = add_multiple(read(rows, outputs[i]), 1.0, read(rows, outputs[unknowns + i]))
+        for part in range(2):
+            x, miss = _widened(top[part], limbs), _widened(error[part], limbs)
+            for j in range(last, -1, -1):
+                at = _row(i, part, j, limbs)
+                old = expansions.read(limbs, table, at)
+                if j < last:
+                    x = _horner(state, old, j, x)
+                new = expansions.normalise(
+                    expansions.add_multiple(x, load(control, _SHARE + j), miss)
+                )
+                for limb in range(len(limbs)):
+                    store(table, at + limb, where(accepted, new[limb], old[limb]))
+
+
+@inline
+def _advance(control: np.ndarray, t: Lanes, accepted: Lanes, nodes: int) -> None:
+    for row in range(_NODE + nodes - 1, _NODE, -1):
         store(control, row, where(accepted, load(control, row - 1), load(control, row)))
-    now = where(accepted, t, load(control, _TIME))
+    now, known = where(accepted, t, load(control, _TIME)), load(control, _NODES_KNOWN)
     store(control, _NODE, now)
     store(control, _TIME, now)
     store(control, _NODES_KNOWN, where(accepted, known + 1.0, known))
@@ -150,31 +231,32 @@ def _remember(state: State, unknowns: int, outputs: np.ndarray, t: Lanes, accept
 @inline
 def _step(program: Program, settings: Settings, state: State, unknowns: int) -> int:
     """Try one step in every lane, or at t = 1 one more correction. Give the lanes that are over."""
-    control = state.control
-    before = load(control, _TIME)
-    t = _smaller(before + load(control, _STEP), 1.0)
-    _predict(state, unknowns, t)
-    if settings.precise:
-        run_balls(program, state.rows, state.ball_rows, DOUBLE_DOUBLE)
-    else:
-        run_doubles(program.code, program.factors, state.rows, ())
+    control, limbs = state.control, settings.limbs
+    before, step = load(control, _TIME), load(control, _STEP)
+    starting = load(control, _NODES_KNOWN) < 1.0
+    t = where(starting, before, _smaller(before + step, 1.0))
+    series = _predict(state, unknowns, t, limbs)
+    _correct(limbs, program, state)
     first, second = _measure(state, unknowns, program.outputs)
-    # Squared, like the sizes. A large correction can contract by luck, so 2% counts as on target.
-    contraction, stride = second / (first + settings.noise**2), first * (settings.aim / 0.02) ** 2
+    # Squared, like the sizes.
+    contraction = second / (first + settings.noise**2)
+    stride = first * (settings.aim / settings.stride) ** 2
     badness = where(contraction < stride, stride, contraction)
     arrived = before >= 1.0
-    accepted = (badness < settings.accept**2) | arrived
+    accepted = (badness < settings.accept**2) | arrived | starting
+    factor = sqrt(sqrt(sqrt(settings.aim**2 / badness)))
     growth = where(load(control, _NODES_KNOWN) < 3.0, 4.0, 2.0)
-    factor = _smaller(sqrt(sqrt(sqrt(settings.aim**2 / badness))), growth)
-    step = (t - before) * where(accepted, factor, 0.45)
-    _remember(state, unknowns, program.outputs, t, accepted)
+    factor = _smaller(factor if len(limbs) == 1 else sqrt(factor), growth)
+    step = where(starting, step, (t - before) * where(accepted, factor, 0.45))
+    _remember(state, program.outputs, series, accepted, limbs)
+    _advance(control, t, accepted, _nodes(limbs))
     steps = load(control, _STEPS) + 1.0
     store(control, _STEP, step)
     store(control, _STEPS, steps)
     store(control, _ERROR, second)
-    settled = arrived & ((second < 1e-24) | ~(second < 0.01 * first))
-    stuck = (load(control, _TIME) < 1.0) & ((steps > settings.max_steps) | (step < 1e-14))
-    return bits(settled | stuck)
+    settled = arrived & ((second < min(settings.noise, 1e-12) ** 2) | ~(second < 0.01 * first))
+    stalled = step < muladd(1e-14, t, min(settings.noise, 1e-14))
+    return bits(settled | ((load(control, _TIME) < 1.0) & ((steps > settings.max_steps) | stalled)))
 
 
 @kernel
@@ -194,13 +276,13 @@ def track(
     `begun` counts the paths that have been started and `busy` has a bit for each lane in use. Both
     start at 0 and are returned, to be passed to the next call.
     """
-    count, unknowns = paths.points.shape
+    (count, unknowns), limbs = paths.points.shape, settings.limbs
     for _ in range(ticks):
         if busy != (1 << WIDTH) - 1 and begun < count:
             for lane in range(WIDTH):
                 if not busy >> lane & 1 and begun < count:
-                    _begin(state, lane, paths, begun, settings.first_step)
-                    put(state.rows, unknowns + 1, lane, routes[route[begun]])
+                    _begin(state, lane, paths, begun, settings)
+                    put(state.rows, len(limbs) * unknowns + 1, lane, routes[route[begun]])
                     busy |= 1 << lane
                     begun += 1
         if not busy:
@@ -209,6 +291,6 @@ def track(
         if over:
             for lane in range(WIDTH):
                 if over >> lane & 1:
-                    _end(state, lane, paths)
+                    _end(state, lane, paths, limbs)
             busy &= ~over
     return begun, busy

@@ -101,7 +101,7 @@ def _lift_atom(problem: GraphProblem, options: Options) -> LiftResult:
     deadline, count, lifted = options.deadline(), native.count(problem, options), 0
     if count.value and isinstance(fibre := count.fibre, GraphFibre):
         rng = np.random.default_rng([options.seed, 2])
-        tracker = ProvingTracker(CornerSystem(problem, cover_of(problem, fibre), rng))
+        tracker = ProvingTracker(CornerSystem(problem, cover_of(problem, fibre)))
         data = fibre.data[*np.array(problem.edges).T]
         with Workers(options.threads, deadline) as workers, suppress(OutOfTime):
             for size in _EPSILONS:
@@ -139,8 +139,8 @@ def lift_in_arb(problem: GraphProblem, fibre: GraphFibre, workers: Workers = SER
 class CornerSystem(FillInSystem):
     """The fill-in system of [[−Γ/2, 1], [1ᵀ, −ε]], for tracking only. ε is its last parameter."""
 
-    def __init__(self, problem: GraphProblem, cover: Cover, rng: np.random.Generator) -> None:
-        super().__init__(problem, cover, rng)
+    def __init__(self, problem: GraphProblem, cover: Cover) -> None:
+        super().__init__(problem, cover)
         self.parameters += 1
 
     def at(self, tape: Tape, x: Values, p: Values) -> Point:

@@ -59,7 +59,7 @@ class Start(ABC):
 
 class GraphStart(Start):
     def __init__(self, problem: GraphProblem, fibre: GraphFibre) -> None:
-        self.system = FillInSystem(problem, cover_of(problem, fibre), np.random.default_rng(0))
+        self.system = FillInSystem(problem, cover_of(problem, fibre))
         self.size, self.first = problem.vertices, FillChart(self.system)
         self.known = tuple(np.array(self.system.data_pairs).T)
         self.source, self.usual = fibre.data[self.known], fibre.solutions
@@ -71,7 +71,9 @@ class GraphStart(Start):
     @cached_property
     def last(self) -> CoefficientChart:
         basis = [self._reader(*pair) for pair in self.system.data_pairs]
-        return CoefficientChart(self.system.detour, self.system.detour.size, basis, self._finish)
+        return CoefficientChart(
+            self.system.in_edge_weights, self.system.in_edge_weights.size, basis, self._finish
+        )
 
     def target(self, data: np.ndarray) -> Target:
         if self.system.gaussian:
@@ -101,7 +103,7 @@ class GraphStart(Start):
 
     def _reader(self, i: int, j: int) -> Sparse:
         """The matrix whose trace against K⁻¹ is this entry of Σ or Γ, as in the edge weights."""
-        terms = self.system.detour._reader([(1, (i, j))]).terms
+        terms = self.system.in_edge_weights.reader(i, j).terms
         return {(a, b): Fraction(q) for a, b, q in terms if a <= b}
 
     def _finish(self, inverses: np.ndarray, parameters: np.ndarray) -> np.ndarray:

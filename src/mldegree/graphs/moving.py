@@ -1,0 +1,126 @@
+"""Chooses the edges whose data the trace test moves. The fewer they are, the smaller its slice.
+
+The test is valid only if the solutions stay irreducible while all other data are held at generic
+values. That is so if the graph can be taken apart by the rules of docs/trace-line.md.
+"""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from mldegree.graphs.masks import members, neighbour_masks
+
+
+def moving_edges(
+    vertices: int, edges: Collection[tuple[int, int]], rng: np.random.Generator
+) -> set[tuple[int, int]]:
+    """Some edges of a connected graph. Each atom that is not a clique needs at least one.
+
+    >>> square, rng = [(0, 1), (1, 2), (2, 3), (0, 3)], np.random.default_rng(0)
+    >>> len(moving_edges(4, square, rng))
+    1
+    >>> len(moving_edges(7, square + [(3, 4), (4, 5), (5, 6), (3, 6)], rng))
+    2
+    """
+    neighbours, order = neighbour_masks(vertices, edges), rng.permutation(vertices).tolist()
+    one_of_each_degree = {neighbours[v].bit_count(): v for v in order}
+    firsts = (one_of_each_degree[degree] for degree in sorted(one_of_each_degree))
+    fewest = min((_Remainder(neighbours).take_apart([v, *order]) for v in firsts), key=len)
+    return {(i, j) for i, j in edges if (i, j) in fewest or (j, i) in fewest}
+
+
+class _Remainder:
+    """The connected subgraph on the vertices that have not been removed yet.
+
+    Its rim is the neighbours of the hole, a connected set of removed vertices.
+    """
+
+    def __init__(self, neighbours: list[int]) -> None:
+        self._neighbours = neighbours
+        self._vertices, self._rim = (1 << len(neighbours)) - 1, 0
+
+    def take_apart(self, order: list[int]) -> set[tuple[int, int]]:
+        """The edges that had to move. The first vertex of the order goes first if it can."""
+        moving: set[tuple[int, int]] = set()
+        seed = next(v for v in order if self._removable(v))
+        while True:
+            moving |= {(seed, end) for end in members(self._price(seed))}
+            self._remove_with_free_neighbours(seed)
+            left = [v for v in order if self._vertices >> v & 1]
+            if len(left) <= 2:
+                return moving
+            left.sort(key=lambda v: (self._price(v).bit_count(), not self._rim >> v & 1))
+            seed = next(filter(self._removable, left))
+
+    def _removable(self, vertex: int) -> bool:
+        return self._connected(self._vertices & ~(1 << vertex))
+
+    def _price(self, vertex: int) -> int:
+        """The other ends of the edges that must move if this vertex is to be removed."""
+        ends, around = self._outside_a_clique(vertex), self._around(vertex)
+        if ends.bit_count() > 1:
+            for twin in members(around):
+                theirs, inside = self._around(twin), self._vertices & ~(1 << vertex | 1 << twin)
+                if theirs.bit_count() == around.bit_count() and self._linked(
+                    around, theirs, inside
+                ):
+                    return 1 << twin
+        return ends
+
+    def _remove_with_free_neighbours(self, vertex: int) -> None:
+        if not self._rim >> vertex & 1:
+            self._rim = 0
+        while vertex >= 0:
+            self._vertices &= ~(1 << vertex)
+            self._rim = (self._rim | self._neighbours[vertex]) & self._vertices
+            vertex = next(filter(self._free, members(self._rim)), -1)
+
+    def _free(self, vertex: int) -> bool:
+        return self._linked(self._neighbours[vertex], self._rim, self._vertices & ~(1 << vertex))
+
+    def _around(self, vertex: int) -> int:
+        return self._neighbours[vertex] & self._vertices
+
+    def _outside_a_clique(self, vertex: int) -> int:
+        """The neighbours that a greedy clique among them leaves out."""
+        outside = candidates = self._around(vertex)
+        while candidates:
+            chosen = next(members(candidates))
+            outside &= ~(1 << chosen)
+            candidates &= self._neighbours[chosen]
+        return outside
+
+    def _linked(self, sources: int, targets: int, inside: int) -> bool:
+        """Whether `inside` is connected, and has disjoint paths from all its sources to targets.
+
+        The search is greedy. Paths that it overlooks only make more edges move.
+        """
+        sources, targets = sources & inside, targets & inside
+        if not targets or sources.bit_count() > targets.bit_count():
+            return False
+        unused = inside & ~sources
+        for source in members(sources & ~targets):
+            layers = self._layers(source, unused, targets)
+            wanted = targets
+            if not layers[-1] & targets:
+                return False
+            for layer in reversed(layers):
+                step = next(members(layer & wanted))
+                unused, wanted = unused & ~(1 << step), self._neighbours[step]
+        return self._connected(inside)
+
+    def _connected(self, inside: int) -> bool:
+        return sum(self._layers(next(members(inside)), inside)) == inside
+
+    def _layers(self, start: int, inside: int, goal: int = 0) -> list[int]:
+        """The vertices at each distance from the start, as far as the nearest of the goal."""
+        layers, layer = [], 1 << start
+        while layer:
+            layers.append(layer)
+            if layer & goal:
+                break
+            inside, reached = inside & ~layer, 0
+            for vertex in members(layer):
+                reached |= self._neighbours[vertex]
+            layer = reached & inside
+        return layers
