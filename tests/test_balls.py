@@ -8,11 +8,11 @@ from mldegree.certify.arb import ArbProgram
 from mldegree.homotopy.evaluation import enclose_outputs, registers_for
 from mldegree.homotopy.system import random_complex
 from mldegree.homotopy.tape import Tape
-from mldegree.kernels.balls import BOUND_ROWS, DOUBLE_DOUBLE, QUAD_DOUBLE, WIDENING
+from mldegree.kernels.balls import BOUND_ROWS, DOUBLE_DOUBLE, QUAD_DOUBLE, TRIPLE_DOUBLE, WIDENING
 from mldegree.kernels.interpreter import evaluate
 from mldegree.kernels.lanes import WIDTH
 
-pytestmark = pytest.mark.parametrize("limbs", [DOUBLE_DOUBLE, QUAD_DOUBLE], ids=len)
+pytestmark = pytest.mark.parametrize("limbs", [DOUBLE_DOUBLE, TRIPLE_DOUBLE, QUAD_DOUBLE], ids=len)
 
 
 def random_formula(tape, values, rng, length):
@@ -91,6 +91,19 @@ def test_a_reciprocal_has_nearly_full_precision(limbs):
     assert all(
         lane[0][1] < 10.0 ** (-13.5 * len(limbs)) for lane in full_balls(program, points, limbs)
     )
+
+
+def test_a_leading_double_and_its_rest_enclose_a_value_to_three_limbs(limbs):
+    tape = Tape(1)
+    value = tape.reciprocal(times=[(3, tape.groups[0][0])])
+    leading = tape.leading(value)
+    program = tape.compile([leading, tape.difference(value, leading)])
+    points = random_complex(np.random.default_rng(0), WIDTH, 1)
+    high, low, radius = enclose_outputs(program, points, limbs=limbs)
+    assert not low[:, 0].any() and (radius < 10.0 ** (-13.5 * min(len(limbs), 3))).all()
+    with ctx.workprec(4000):
+        for z, (head, rest), (_, tail), (_, error) in zip(points, high, low, radius, strict=True):
+            assert abs(1 / (3 * acb(z.item())) - head - rest - tail) <= error
 
 
 def test_zero_divisors_and_overflow_enclose_nothing(limbs):

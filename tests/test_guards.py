@@ -6,8 +6,8 @@ from problems import completed_attempt, graph_problem
 
 from mldegree import LinearModel, Status
 from mldegree.certify import trace
-from mldegree.certify.boxes import BoxTest, repeats
-from mldegree.certify.ledger import Ledger
+from mldegree.certify.boxes import EFFORTS, BoxTest, repeats
+from mldegree.certify.ledger import Ledger, Terms
 from mldegree.engines import native
 from mldegree.homotopy.evaluation import Balls, enclose_outputs
 from mldegree.homotopy.solutions import SolutionSet
@@ -40,16 +40,17 @@ def ledger_of(attempt, points):
 def test_the_trace_test_refuses_without_any_one_point(attempt, side):
     fibre, cut = attempt.fibre_ledgers[side].terms, attempt.slice_ledgers[side].terms
     assert trace.passes(trace.compare(fibre, cut))
-    for keep in ~np.eye(len(fibre.high), dtype=bool):
+    for keep in ~np.eye(len(fibre.leading), dtype=bool):
         assert trace.refutes(trace.compare(fibre.take(keep), cut))
-    for keep in ~np.eye(len(cut.high), dtype=bool):
+    for keep in ~np.eye(len(cut.leading), dtype=bool):
         assert trace.refutes(trace.compare(fibre, cut.take(keep)))
 
 
 def test_the_trace_test_refuses_nothing_at_all_and_a_wide_tolerance(attempt):
     fibre, cut = attempt.fibre_ledgers[0].terms, attempt.slice_ledgers[0].terms
     assert not trace.passes(trace.compare(fibre.take(slice(0)), cut.take(slice(0))))
-    blurred = fibre._replace(radius=fibre.radius + 1e-4 * abs(fibre.high).min())
+    radius = fibre.rest.radius + 1e-4 * abs(fibre.leading).min()
+    blurred = fibre._replace(rest=fibre.rest._replace(radius=radius))
     assert not trace.passes(trace.compare(blurred, cut))
 
 
@@ -57,15 +58,15 @@ def test_no_half_of_a_glued_graph_passes_with_any_part_of_the_slice():
     """Two squares on one edge: the solutions are all pairs of one from each."""
     attempt = completed_attempt(graph_problem("grid:2,3"))
     fibre, cut = attempt.fibre_ledgers[0], attempt.slice_ledgers[0].terms
-    assert len(fibre) == 16 and len(cut.high) <= 20
+    assert len(fibre) == 16 and len(cut.leading) <= 20
     subset_sums = np.zeros(1, complex)
-    for term in cut.high:
+    for term in cut.leading:
         subset_sums = np.append(subset_sums, subset_sums + term)
     for column in fibre.solutions[0].T.round(8):
         half = np.isin(column, np.unique(column)[:2])
         assert half.sum() == 8
         assert trace.refutes(trace.compare(fibre.terms.take(half), cut))
-        assert abs(subset_sums - fibre.terms.high[half].sum()).min() > 1e-9
+        assert abs(subset_sums - fibre.terms.leading[half].sum()).min() > 1e-9
 
 
 def test_a_box_around_a_perturbed_solution_is_refused(attempt):
@@ -85,20 +86,17 @@ def test_copies_and_junk_never_add_to_the_count(attempt):
 
 
 def test_every_precision_encloses_the_same_terms(attempt):
-    ledger = attempt.fibre_ledgers[0]
-    places = np.arange(6)
-    others = [
-        ledger.prover.prove(ledger.found, places, ledger.shared, Workers(), effort).extras.take(
-            slice(None), 1
-        )
-        for effort in (1, 2)
+    ledger, places = attempt.fibre_ledgers[0], np.arange(6)
+    boxes = [
+        ledger.prover.prove(ledger.found, places, ledger.shared, Workers(), effort)
+        for effort in (0, *EFFORTS)
     ]
-    terms = ledger.terms.take(places)
+    *others, sharpest = (Terms.of(each.extras) for each in boxes)
+    assert (sharpest.rest.radius < 1e-46 * abs(sharpest.leading)).all()
     for other in others:
-        assert (
-            abs(terms.high - other.high + (terms.low - other.low)) <= terms.radius + other.radius
-        ).all()
-        assert (other.radius < 1e-28 * abs(other.high)).all()
+        for place in places:
+            gap = trace.compare(other.take([place]), sharpest.take([place]))
+            assert gap.gap <= gap.tolerance
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -108,6 +106,15 @@ def test_unmarked_discs_are_disjoint(seed):
     meets = abs(centres[:, None] - centres) <= radii[:, None] + radii
     marked = repeats(Balls(centres, 0 * centres, radii))
     assert np.array_equal(marked, np.tril(meets, -1).any(axis=1))
+
+
+def test_sharpening_resolves_far_more_than_double_doubles_hold():
+    attempt = completed_attempt(PROBLEMS["gaussian"])
+    fibre, cut = attempt.fibre_ledgers[0], attempt.slice_ledgers[0]
+    for ledger in fibre, cut:
+        ledger.sharpen(1e-42, Workers())
+    evidence = trace.compare(fibre.terms, cut.terms)
+    assert evidence.gap <= evidence.tolerance < 3e-42
 
 
 def test_a_count_whose_trace_never_passes_is_only_a_lower_bound(monkeypatch):

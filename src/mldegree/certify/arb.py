@@ -9,7 +9,7 @@ import numpy as np
 from mldegree.homotopy.evaluation import Balls
 from mldegree.homotopy.tape import Instruction, Tape, Values
 from mldegree.kernels.balls import WIDENING
-from mldegree.kernels.interpreter import MIDPOINT, RECIPROCAL, WIDEN
+from mldegree.kernels.operations import LEADING, MIDPOINT, RECIPROCAL, WIDEN
 
 
 class ArbProgram:
@@ -28,7 +28,7 @@ class ArbProgram:
                 kept.append((instruction, value in rigorous))
                 operands = set().union(*plus, *minus, (a for _, a in times))
                 needed |= operands
-                if value in rigorous and operation != MIDPOINT:
+                if value in rigorous and operation not in (MIDPOINT, LEADING):
                     rigorous |= operands
         return kept[::-1]
 
@@ -51,6 +51,8 @@ class ArbProgram:
                     total = 1 / (total if rigorous else total.mid())
                 elif operation == MIDPOINT:
                     total = total.mid()
+                elif operation == LEADING:
+                    total = acb(complex(total.mid()))
                 elif operation == WIDEN:
                     side = arb(0, (WIDENING * total.abs_upper() + 2.0**-precision).upper())
                     total = acb(side, side)

@@ -18,7 +18,7 @@ from mldegree.homotopy.evaluation import Balls, enclose_outputs
 from mldegree.homotopy.system import Family
 from mldegree.homotopy.tape import Tape, Value, Values
 from mldegree.homotopy.workers import SERIAL, Workers
-from mldegree.kernels.balls import QUAD_DOUBLE
+from mldegree.kernels.balls import QUAD_DOUBLE, TRIPLE_DOUBLE
 
 Solve = Callable[[Values], list[Value]]
 # Further values to enclose over each box, from the equations there, a solver for their Jacobian,
@@ -27,6 +27,9 @@ Extras = Callable[[Tape, Any, Solve, Values, Values], list[Value]]
 
 # No box is wider than this, relative to 1 + |x|, so its centre is right as a double.
 WIDEST = 2.0**-50
+# After double-doubles: each pass, and the effort that it meets. None stands for Arb.
+_PASSES = ((TRIPLE_DOUBLE, 1), (QUAD_DOUBLE, 2), (QUAD_DOUBLE, 2), (None, 3))
+EFFORTS = range(1, 4)
 _ARB_PRECISIONS = (320, 512, 1024, 1024, 2048)
 
 
@@ -87,13 +90,13 @@ class BoxTest:
     ) -> Boxes:
         """Refine each point by Newton's method, and try to prove a box around the result.
 
-        Each point gets ever more precision until that succeeds. With an `effort` of 1 it gets at
-        least quad-doubles, and with 2 Arb, which makes the extras sharper.
+        Each point gets ever more precision until that succeeds. Each of the `EFFORTS` starts it at
+        a higher one, which makes the extras sharper.
         """
         starts = np.hstack([points, np.zeros_like(points) if tails is None else tails])
         results = enclose_outputs(self._program, starts, shared, workers)
         proved = self._holds(results) & (effort < 1)
-        for in_arb in False, False, True:
+        for limbs in (limbs for limbs, met in _PASSES if met >= effort):
             rest = np.flatnonzero(~proved)
             if not len(rest):
                 break
@@ -101,12 +104,12 @@ class BoxTest:
             starts[rest] = np.where(
                 np.isfinite(refined).all(axis=1)[:, None], refined, starts[rest]
             )
-            if in_arb:
+            if limbs is None:
                 again = self._run_in_arb(starts[rest], shared, workers)
             else:
-                again = enclose_outputs(self._program, starts[rest], shared, workers, QUAD_DOUBLE)
+                again = enclose_outputs(self._program, starts[rest], shared, workers, limbs)
             results.put(rest, again)
-            proved[rest] = self._holds(again) & (in_arb or effort < 2)
+            proved[rest] = self._holds(again)
         centre, width, _, extras = self._parts(results)
         radius = (centre.radius + width.radius) * (1 + 1e-15)
         return Boxes(proved, Balls(centre.high, centre.low, radius), extras)
@@ -120,7 +123,7 @@ class BoxTest:
                 start, rounded = values[:size] + [0] * size, self._arb.round(values)
                 results.put(slice(row, row + 1), rounded)
                 extras = self._parts(rounded)[-1]
-                sharp = extras.radius <= 2.0**-100 * (1 + np.abs(extras.high))
+                sharp = extras.radius <= 2.0**-100 * (2.0**-60 + np.abs(extras.high))
                 if self._holds(rounded)[0] and sharp.all():
                     break
         return results

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mldegree.certify.boxes import Boxes, BoxTest, Solve, repeats
+from mldegree.certify.boxes import EFFORTS, Boxes, BoxTest, Solve, repeats
 from mldegree.homotopy.evaluation import Balls
 from mldegree.homotopy.solutions import SolutionSet
 from mldegree.homotopy.system import Family, random_complex
@@ -16,7 +16,23 @@ from mldegree.homotopy.workers import Workers
 Term = Callable[[Tape, Any, Solve, Values, Values], Value]
 
 _CHUNK = 16384
-_FINGERPRINT, _TERM = range(2)
+_FINGERPRINT, _LEADING, _REST = range(3)
+# Three doubles hold a term to about this relative error.
+_FINEST = 2.0**-155
+
+
+class Terms(NamedTuple):
+    """Each is `leading` + `rest`. The sum must be known to far less than the smallest term."""
+
+    leading: np.ndarray
+    rest: Balls
+
+    @classmethod
+    def of(cls, extras: Balls) -> "Terms":
+        return cls(extras.high[:, _LEADING], extras.take(slice(None), _REST))
+
+    def take(self, index: np.ndarray | slice) -> "Terms":
+        return Terms(self.leading[index], self.rest.take(index))
 
 
 class Prover:
@@ -34,7 +50,9 @@ class Prover:
     def _extras(
         self, tape: Tape, point: Any, solve: Solve, x: Values, shared: Values
     ) -> list[Value]:
-        return [tape.linear_form(self._weights, x), self._term(tape, point, solve, x, shared)]
+        term = self._term(tape, point, solve, x, shared)
+        leading = tape.leading(term)
+        return [tape.linear_form(self._weights, x), leading, tape.difference(term, leading)]
 
     def prove(
         self,
@@ -68,7 +86,7 @@ class Ledger:
         self._columns = 2 * prover.family.unknowns * keep_centres
         # Ctrl-C may land anywhere, so entries change only by appending or by one assignment.
         self._chunks = [
-            _Entries(np.empty(0, int), Balls.unknown(0, 2), np.empty((0, self._columns), complex))
+            _Entries(np.empty(0, int), Balls.unknown(0, 3), np.empty((0, self._columns), complex))
         ]
         self._effort: dict[int, int] = {}
 
@@ -103,14 +121,16 @@ class Ledger:
         return np.hsplit(self._distinct.centres, 2)
 
     @property
-    def terms(self) -> Balls:
-        return self._distinct.extras.take(slice(None), _TERM)
+    def terms(self) -> Terms:
+        return Terms.of(self._distinct.extras)
 
     def sharpen(self, budget: float, workers: Workers) -> None:
         """Redo the widest terms in more precision, until their radii sum to at most `budget`."""
         places, extras, _ = self._distinct
-        radius = self.terms.radius
-        for effort in 1, 2:
+        radius = self.terms.rest.radius
+        if budget < _FINEST * np.abs(self.terms.leading).sum():
+            return
+        for effort in EFFORTS:
             if radius.sum() <= budget:
                 return
             order = np.argsort(radius)
@@ -124,5 +144,5 @@ class Ledger:
                 # Overlapping fingerprints show that Newton's method went to the same solution.
                 old, new = extras.take(part, _FINGERPRINT), again.take(slice(None), _FINGERPRINT)
                 same = np.abs(old.high - new.high) <= old.rough_radius() + new.rough_radius()
-                better = proved & same & (again.radius[:, _TERM] < radius[part])
-                self.terms.put(part[better], again.take(better, _TERM))
+                better = proved & same & (again.radius[:, _REST] < radius[part])
+                extras.put(part[better], again.take(better))

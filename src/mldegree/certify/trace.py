@@ -13,15 +13,15 @@ summed radii proves that a point is missing, and those radii are the test's tole
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import product
 from math import fsum
 from typing import Any
 
 import numpy as np
 
 from mldegree.certify.boxes import Solve
-from mldegree.certify.ledger import Ledger, Prover
+from mldegree.certify.ledger import Ledger, Prover, Terms
 from mldegree.counts import TraceEvidence
-from mldegree.homotopy.evaluation import Balls
 from mldegree.homotopy.sliced import SlicedFamily
 from mldegree.homotopy.tape import Tape, Value, Values
 from mldegree.homotopy.workers import Workers
@@ -61,30 +61,34 @@ def trace_test(
 ) -> tuple[TraceEvidence, ...]:
     """The evidence from A and B at each base point if all of it passes, or else ().
 
-    More precision is costly, so it is spent only while no base point shows a missing point.
+    More precision is costly, so it is spent only while no base point shows a missing point, and at
+    first only as much as would show that the gap is real.
     """
     traces = [compare(fibre.terms, cut.terms) for fibre, cut in sides]
-    if any(map(refutes, traces)):
-        return ()
-    for side, (fibre, cut) in enumerate(sides):
-        if not passes(traces[side]):
+    for only_the_gap, side in product((True, False), range(len(sides))):
+        if any(map(refutes, traces)):
+            return ()
+        (fibre, cut), evidence = sides[side], traces[side]
+        goal = max(MARGIN * evidence.smallest_term, evidence.gap * only_the_gap)
+        if evidence.tolerance >= goal:
             for ledger in fibre, cut:
-                ledger.sharpen(MARGIN * traces[side].smallest_term / 4, workers)
+                ledger.sharpen(goal / 4, workers)
             traces[side] = compare(fibre.terms, cut.terms)
     return tuple(traces) if all(map(passes, traces)) else ()
 
 
-def compare(fibre: Balls, cut: Balls) -> TraceEvidence:
+def compare(fibre: Terms, cut: Terms) -> TraceEvidence:
     """Both sides of the identity, from the terms of A and of B."""
-    terms = np.append(fibre.high, -cut.high)
+    terms = np.append(fibre.leading, -cut.leading)
+    rests = np.append(fibre.rest.high, -cut.rest.high)
     sizes = np.abs(terms)
-    tolerance = float(fibre.radius.sum() + cut.radius.sum()) * (1 + 1e-9)
-    gap = abs(complex(terms.sum()))
+    tolerance = float(fibre.rest.radius.sum() + cut.rest.radius.sum()) * (1 + 1e-9)
+    gap = abs(complex(terms.sum() + rests.sum()))
     if gap <= tolerance + 1e-12 * sizes.sum():  # so small that only an exact sum can tell
-        parts = np.concatenate([terms, fibre.low, -cut.low])
+        parts = np.concatenate([terms, rests, fibre.rest.low, -cut.rest.low])
         gap = abs(complex(fsum(parts.real.tolist()), fsum(parts.imag.tolist())))
-    smallest = float(sizes.min()) if len(fibre.high) and len(cut.high) else 0.0
-    return TraceEvidence(gap, tolerance, smallest, len(cut.high))
+    smallest = float(sizes.min()) if len(fibre.leading) and len(cut.leading) else 0.0
+    return TraceEvidence(gap, tolerance, smallest, len(cut.leading))
 
 
 def refutes(evidence: TraceEvidence) -> bool:

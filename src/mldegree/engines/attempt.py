@@ -24,8 +24,6 @@ _SLICE_ALLOWANCE = 20
 _GRACE = 0.25
 # Solutions are certified as they come in lots of this size, so that a stop loses few.
 _LOT = 4096
-# A fibre this large is filled up before its slice is begun, so that a limit finds it nearly whole.
-_LARGE = 10_000
 # In fruitless rounds of all solutions: when a quick count stops, and when base points are given up.
 # A round misses a hidden solution about one time in three, and new base points would not help with
 # that. They do help when one side has a solution that the other cannot reach.
@@ -97,9 +95,6 @@ class Attempt:
     def complete(self) -> tuple[TraceEvidence, ...]:
         """Search until the trace test passes at both base points. Give () to try others."""
         self.fibres.start()
-        if self.fibres.size > _LARGE and self.system.loops_suffice:
-            self._loop_until_quiet()
-            self.fibre_ledgers[0].examine(self.workers)
         self.slices.start()
         first_paths, tested = self.fibres.paths, None
         ledgers = {self.fibres: self.fibre_ledgers, self.slices: self.slice_ledgers}

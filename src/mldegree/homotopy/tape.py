@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from mldegree.kernels.interpreter import HEADER, MIDPOINT, RECIPROCAL, SUM, WIDEN, Program
+from mldegree.kernels.interpreter import HEADER, Program
+from mldegree.kernels.operations import LEADING, MIDPOINT, RECIPROCAL, SUM, WIDEN
 from mldegree.kernels.scheduler import assign_registers, count_uses
 
 Value = int | None
@@ -73,6 +74,10 @@ class Tape:
     def midpoint(self, times: Multiples) -> Value:
         """The sum as an exact point: in ball arithmetic, its radius is dropped."""
         return self.sum(times=times, then=MIDPOINT)
+
+    def leading(self, a: Value) -> Value:
+        """A complex double near `a`, as an exact point."""
+        return self.sum(times=[(1, a)], then=LEADING)
 
     def widen(self, a: Value) -> Value:
         """In ball arithmetic, a ball around zero that holds `a` with room to spare."""

@@ -1,4 +1,4 @@
-"""Complex balls with midpoints of two or four limbs (30 or 60 digits), and a rigorous radius.
+"""Complex balls with midpoints of two to four limbs (30 to 60 digits), and a rigorous radius.
 
 A ball is the real and imaginary limbs of its midpoint, its radius, an upper bound on the midpoint's
 modulus, and the larger scale of its parts (see `expansions`). The exact result of an operation on
@@ -15,10 +15,11 @@ from mldegree.kernels import doubles, expansions
 from mldegree.kernels.expansions import UNIT, Limbs
 from mldegree.kernels.jit import inline, subroutine
 from mldegree.kernels.lanes import Lanes, larger, load, muladd, splat, sqrt, store, where
+from mldegree.kernels.operations import LEADING, MIDPOINT, RECIPROCAL, WIDEN
 
 Ball = tuple[Limbs, Limbs, Lanes, Lanes, Lanes]
 
-DOUBLE_DOUBLE, QUAD_DOUBLE = (0, 0), (0, 0, 0, 0)
+DOUBLE_DOUBLE, TRIPLE_DOUBLE, QUAD_DOUBLE = (0, 0), (0, 0, 0), (0, 0, 0, 0)
 BOUND_ROWS = 3
 # A box is this many times the Newton step, so that the Krawczyk image fits inside.
 WIDENING = 4.0
@@ -108,7 +109,7 @@ def _reciprocal(z: Ball) -> Ball:
     """Find y by Newton's method; then |1/z − y| ≤ |y|ρ/(1 − ρ) wherever |1 − zy| ≤ ρ < 1."""
     one, minus_z = exact((splat(1.0), splat(0.0)), z[0]), negate(z)
     y = exact(doubles.reciprocal((z[0][0], z[1][0])), z[0])
-    for _ in range(len(z[0]) // 2):
+    for _ in range((len(z[0]) + 1) // 2):
         y = _with_radius(_fused(y, y, _fused(one, minus_z, y)), splat(0.0))
     defect = _fused(one, minus_z, y)
     rho = (defect[2] + defect[3]) * (1 + 4 * UNIT)
@@ -117,13 +118,15 @@ def _reciprocal(z: Ball) -> Ball:
 
 
 @inline
-def finish(total: Ball, terms: int, invert: bool, midpoint: bool, widen: bool) -> Ball:
+def finish(total: Ball, terms: int, operation: int) -> Ball:
     z = _round(total, terms)
-    if invert:
+    if operation == RECIPROCAL:
         return _reciprocal(z)
-    if midpoint:
+    if operation == MIDPOINT:
         return _with_radius(z, splat(0.0))
-    if widen:
+    if operation == LEADING:
+        return exact((z[0][0], z[1][0]), z[0])
+    if operation == WIDEN:
         return _with_radius(empty_sum(z[0]), WIDENING * (z[2] + z[3]))
     return z
 

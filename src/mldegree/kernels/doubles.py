@@ -8,6 +8,7 @@ import numpy as np
 
 from mldegree.kernels.jit import inline
 from mldegree.kernels.lanes import Lanes, load, muladd, splat, store
+from mldegree.kernels.operations import RECIPROCAL
 
 ROWS = 2
 Complex = tuple[Lanes, Lanes]
@@ -57,5 +58,5 @@ def reciprocal(z: Complex) -> Complex:
 
 
 @inline
-def finish(total: Complex, terms: int, invert: bool, midpoint: bool, widen: bool) -> Complex:
-    return reciprocal(total) if invert else total
+def finish(total: Complex, terms: int, operation: int) -> Complex:
+    return reciprocal(total) if operation == RECIPROCAL else total

@@ -20,7 +20,6 @@ from mldegree.kernels.jit import inline, kernel, subroutine
 from mldegree.kernels.lanes import WIDTH
 
 HEADER = 5
-SUM, RECIPROCAL, MIDPOINT, WIDEN = range(4)
 
 
 class Program(NamedTuple):
@@ -55,10 +54,7 @@ def _interpreter(numbers: ModuleType) -> Callable[..., None]:
                 a = read(rows, code[at + one], limbs)
                 total = numbers.add_multiple(total, factors[code[at]], a)
                 at += two
-            terms = added + subtracted + multiples
-            result = numbers.finish(
-                total, terms, operation == RECIPROCAL, operation == MIDPOINT, operation == WIDEN
-            )
+            result = numbers.finish(total, added + subtracted + multiples, operation)
             numbers.write(rows, target, result)
 
     run.__qualname__ = f"run_{numbers.__name__.rpartition('.')[2]}"

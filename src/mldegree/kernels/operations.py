@@ -1,0 +1,3 @@
+"""What an instruction may do to its sum. `Tape` says what each one means."""
+
+SUM, RECIPROCAL, MIDPOINT, LEADING, WIDEN = range(5)
