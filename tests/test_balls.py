@@ -8,11 +8,20 @@ from mldegree.certify.arb import ArbProgram
 from mldegree.homotopy.evaluation import enclose_outputs, registers_for
 from mldegree.homotopy.system import random_complex
 from mldegree.homotopy.tape import Tape
-from mldegree.kernels.balls import BOUND_ROWS, DOUBLE_DOUBLE, QUAD_DOUBLE, TRIPLE_DOUBLE, WIDENING
+from mldegree.kernels.balls import (
+    BOUND_ROWS,
+    DOUBLE_DOUBLE,
+    QUAD_DOUBLE,
+    SIX_DOUBLES,
+    TRIPLE_DOUBLE,
+    WIDENING,
+)
 from mldegree.kernels.interpreter import evaluate
 from mldegree.kernels.lanes import WIDTH
 
-pytestmark = pytest.mark.parametrize("limbs", [DOUBLE_DOUBLE, TRIPLE_DOUBLE, QUAD_DOUBLE], ids=len)
+pytestmark = pytest.mark.parametrize(
+    "limbs", [DOUBLE_DOUBLE, TRIPLE_DOUBLE, QUAD_DOUBLE, SIX_DOUBLES], ids=len
+)
 
 
 def random_formula(tape, values, rng, length):

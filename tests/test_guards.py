@@ -85,7 +85,8 @@ def test_copies_and_junk_never_add_to_the_count(attempt):
     np.testing.assert_allclose(ledger.solutions[0], points, rtol=1e-10)
 
 
-def test_every_precision_encloses_the_same_terms(attempt):
+def test_every_precision_encloses_the_same_terms(attempt, monkeypatch):
+    monkeypatch.setattr("mldegree.certify.boxes._WORTH_WIDE_BALLS", 1)
     ledger, places = attempt.fibre_ledgers[0], np.arange(6)
     boxes = [
         ledger.prover.prove(ledger.found, places, ledger.shared, Workers(), effort)

@@ -73,3 +73,10 @@ class ArbProgram:
                     radius = float((value - high - low).abs_upper()) * (1 + 1e-15) + 1e-300
                     row.high[0, i], row.low[0, i], row.radius[0, i] = high, low, radius
         return row
+
+
+def exact_sum(limbs: Sequence[complex]) -> Any:
+    from flint import acb, ctx
+
+    with ctx.workprec(1024):
+        return sum(map(acb, limbs))

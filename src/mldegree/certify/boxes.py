@@ -8,17 +8,19 @@ The test is recorded once. It runs in compiled balls, and in Arb for the points 
 """
 
 from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from mldegree.certify.arb import ArbProgram
+from mldegree.certify.arb import ArbProgram, exact_sum
 from mldegree.homotopy.elimination import Factorisation
 from mldegree.homotopy.evaluation import Balls, enclose_outputs
 from mldegree.homotopy.system import Family
 from mldegree.homotopy.tape import Tape, Value, Values
 from mldegree.homotopy.workers import SERIAL, Workers
-from mldegree.kernels.balls import QUAD_DOUBLE, TRIPLE_DOUBLE
+from mldegree.kernels.balls import QUAD_DOUBLE, SIX_DOUBLES, TRIPLE_DOUBLE
+from mldegree.kernels.interpreter import Program
 
 Solve = Callable[[Values], list[Value]]
 # Further values to enclose over each box, from the equations there, a solver for their Jacobian,
@@ -28,8 +30,10 @@ Extras = Callable[[Tape, Any, Solve, Values, Values], list[Value]]
 # No box is wider than this, relative to 1 + |x|, so its centre is right as a double.
 WIDEST = 2.0**-50
 # After double-doubles: each pass, and the effort that it meets. None stands for Arb.
-_PASSES = ((TRIPLE_DOUBLE, 1), (QUAD_DOUBLE, 2), (QUAD_DOUBLE, 2), (None, 3))
-EFFORTS = range(1, 4)
+_PASSES = ((TRIPLE_DOUBLE, 1), (QUAD_DOUBLE, 2), (QUAD_DOUBLE, 2), (SIX_DOUBLES, 3), (None, 4))
+EFFORTS = range(1, 5)
+# Fewer points than this take less time in Arb than it takes to compile the widest balls.
+_WORTH_WIDE_BALLS = 64
 _ARB_PRECISIONS = (320, 512, 1024, 1024, 2048)
 
 
@@ -41,44 +45,59 @@ class Boxes(NamedTuple):
     extras: Balls
 
 
+def _record(
+    family: Family, extras: Extras | None, more_inputs: int, newton_steps: int
+) -> tuple[Tape, list[Value]]:
+    """From two limbs of a point and the shared inputs: the centre, W, K − x and the extras."""
+    size = family.unknowns
+    tape = Tape(size, size, family.parameters + more_inputs)
+    high, low, shared = tape.groups
+    p = shared[: family.parameters]
+    centre = [tape.midpoint([(1, a), (1, b)]) for a, b in zip(high, low, strict=True)]
+    for _ in range(newton_steps):
+        equations = family.at(tape, centre, p)
+        jacobian = family.factorise(tape, equations)
+        newton = jacobian.solve(equations.residual())
+        centre = [tape.midpoint([(1, a), (-1, b)]) for a, b in zip(centre, newton, strict=True)]
+    y = [[tape.midpoint([(1, entry)]) for entry in row] for row in jacobian.inverse()]
+    residual = family.at(tape, centre, p).residual()
+    step = [tape.sum(zip(row, residual, strict=True)) for row in y]
+    width = [tape.widen(entry) for entry in step]
+    box = [tape.sum(times=[(1, a), (1, b)]) for a, b in zip(centre, width, strict=True)]
+    over_box = family.at(tape, box, p)
+    columns = [
+        [(k, e) for k, e in enumerate(c) if e is not None]
+        for c in zip(*over_box.jacobian(), strict=True)
+    ]
+    product = [[tape.sum([(row[k], e) for k, e in column]) for column in columns] for row in y]
+    image = []
+    for i, row in enumerate(product):
+        defect = [*row[:i], tape.difference(row[i], tape.one), *row[i + 1 :]]
+        image.append(tape.sum((), zip(defect, width, strict=True), [(-1, step[i])]))
+    outputs = centre + width + image
+    if extras:
+        near_identity = Factorisation(tape, product, symmetric=0)
+
+        def solve(right_side: Values) -> list[Value]:
+            # Eliminating in J itself would widen the balls at every pivot.
+            return near_identity.solve([tape.sum(zip(r, right_side, strict=True)) for r in y])
+
+        outputs += extras(tape, over_box, solve, box, shared)
+    return tape, outputs
+
+
 class BoxTest:
     """The shared inputs are the family's parameters, and then `more_inputs` for the extras."""
 
     def __init__(self, family: Family, extras: Extras | None = None, more_inputs: int = 0) -> None:
-        self.unknowns = size = family.unknowns
-        tape = Tape(size, size, family.parameters + more_inputs)
-        high, low, shared = tape.groups
-        p = shared[: family.parameters]
-        start = [tape.midpoint([(1, a), (1, b)]) for a, b in zip(high, low, strict=True)]
-        equations = family.at(tape, start, p)
-        jacobian = family.factorise(tape, equations)
-        newton = jacobian.solve(equations.residual())
-        centre = [tape.midpoint([(1, a), (-1, b)]) for a, b in zip(start, newton, strict=True)]
-        y = [[tape.midpoint([(1, entry)]) for entry in row] for row in jacobian.inverse()]
-        residual = family.at(tape, centre, p).residual()
-        step = [tape.sum(zip(row, residual, strict=True)) for row in y]
-        width = [tape.widen(entry) for entry in step]
-        box = [tape.sum(times=[(1, a), (1, b)]) for a, b in zip(centre, width, strict=True)]
-        over_box = family.at(tape, box, p)
-        columns = [
-            [(k, e) for k, e in enumerate(c) if e is not None]
-            for c in zip(*over_box.jacobian(), strict=True)
-        ]
-        product = [[tape.sum([(row[k], e) for k, e in column]) for column in columns] for row in y]
-        image = []
-        for i, row in enumerate(product):
-            defect = [*row[:i], tape.difference(row[i], tape.one), *row[i + 1 :]]
-            image.append(tape.sum((), zip(defect, width, strict=True), [(-1, step[i])]))
-        outputs = centre + width + image
-        if extras:
-            near_identity = Factorisation(tape, product, symmetric=0)
-
-            def solve(right_side: Values) -> list[Value]:
-                # Eliminating in J itself would widen the balls at every pivot.
-                return near_identity.solve([tape.sum(zip(r, right_side, strict=True)) for r in y])
-
-            outputs += extras(tape, over_box, solve, box, shared)
+        self.unknowns, self._record = family.unknowns, partial(_record, family, extras, more_inputs)
+        tape, outputs = self._record(newton_steps=1)
         self._program, self._arb = tape.compile(outputs), ArbProgram(tape, outputs)
+
+    @cached_property
+    def _wide_program(self) -> Program:
+        """One Newton step from two limbs would not fill more than four."""
+        return Tape.compile(*self._record(newton_steps=2))
 
     def prove(
         self,
@@ -93,30 +112,36 @@ class BoxTest:
         Each point gets ever more precision until that succeeds. Each of the `EFFORTS` starts it at
         a higher one, which makes the extras sharper.
         """
-        starts = np.hstack([points, np.zeros_like(points) if tails is None else tails])
+        tails = np.zeros_like(points)[:, None] if tails is None else tails
+        starts = np.hstack([points, tails[:, 0]])
         results = enclose_outputs(self._program, starts, shared, workers)
         proved = self._holds(results) & (effort < 1)
         for limbs in (limbs for limbs, met in _PASSES if met >= effort):
             rest = np.flatnonzero(~proved)
             if not len(rest):
                 break
+            if limbs == SIX_DOUBLES and len(rest) < _WORTH_WIDE_BALLS:
+                continue
             refined = np.hstack(results.take(rest, slice(self.unknowns))[:2])
             starts[rest] = np.where(
                 np.isfinite(refined).all(axis=1)[:, None], refined, starts[rest]
             )
             if limbs is None:
-                again = self._run_in_arb(starts[rest], shared, workers)
+                again = self._run_in_arb(
+                    _with_all_limbs(starts[rest], points[rest], tails[rest]), shared, workers
+                )
             else:
-                again = enclose_outputs(self._program, starts[rest], shared, workers, limbs)
+                program = self._wide_program if limbs == SIX_DOUBLES else self._program
+                again = enclose_outputs(program, starts[rest], shared, workers, limbs)
             results.put(rest, again)
             proved[rest] = self._holds(again)
         centre, width, _, extras = self._parts(results)
         radius = (centre.radius + width.radius) * (1 + 1e-15)
         return Boxes(proved, Balls(centre.high, centre.low, radius), extras)
 
-    def _run_in_arb(self, starts: np.ndarray, shared: np.ndarray, workers: Workers) -> Balls:
+    def _run_in_arb(self, starts: list[list], shared: np.ndarray, workers: Workers) -> Balls:
         results, size = Balls.unknown(len(starts), len(self._program.outputs)), self.unknowns
-        for row, start in enumerate(starts.tolist()):
+        for row, start in enumerate(starts):
             for precision in _ARB_PRECISIONS:
                 workers.check_time()
                 values = self._arb.run([*start, *shared.tolist()], precision)
@@ -144,6 +169,14 @@ class BoxTest:
         inside = image.reach() < 0.5 * width.radius
         narrow = width.radius < WIDEST * (1 + np.abs(centre.high))
         return (inside & narrow).all(axis=1) & np.isfinite(extras.radius).all(axis=1)
+
+
+def _with_all_limbs(refined: np.ndarray, points: np.ndarray, tails: np.ndarray) -> list[list]:
+    """Starts for Arb. Newton's method may have lost a point that needs more than two limbs."""
+    starts = refined.tolist()
+    for row in np.flatnonzero(tails[:, 1:].any(axis=(1, 2))):
+        starts[row] = [*points[row].tolist(), *map(exact_sum, tails[row].T.tolist())]
+    return starts
 
 
 def repeats(discs: Balls) -> np.ndarray:

@@ -36,14 +36,16 @@ class Terms(NamedTuple):
 
 
 class Prover:
-    """Proves a box around each point.
+    """Proves a box around each point, from at most `limbs` limbs of it.
 
     Over the box it encloses a fingerprint and a term. The fingerprint is a random linear form in
     the unknowns, so two solutions differ if their fingerprints are disjoint.
     """
 
-    def __init__(self, family: Family, term: Term, shared: int, rng: np.random.Generator) -> None:
-        self.family, self._term = family, term
+    def __init__(
+        self, family: Family, term: Term, shared: int, rng: np.random.Generator, limbs: int
+    ) -> None:
+        self.family, self._term, self._limbs = family, term, limbs
         self._weights = random_complex(rng, family.unknowns)
         self._test = BoxTest(family, self._extras, shared - family.parameters)
 
@@ -63,9 +65,9 @@ class Prover:
         effort: int = 0,
     ) -> Boxes:
         """Only the boxes of points that have tails keep their low parts."""
-        tails = found.tails(places)
+        tails = found.tails(places)[:, : self._limbs - 1]
         boxes = self._test.prove(found.points[places], shared, workers, effort, tails)
-        boxes.box.low[~tails.any(axis=1)] = 0
+        boxes.box.low[~tails.any(axis=(1, 2))] = 0
         return boxes
 
 

@@ -31,12 +31,15 @@ MARGIN = 1e-6
 
 
 def fibre_prover(sliced: SlicedFamily, rng: np.random.Generator) -> Prover:
-    """For the points of A. Its shared inputs are (t₀, v, c), like those for B."""
-    return Prover(sliced.system, partial(_fibre_term, sliced), sliced.parameters, rng)
+    """For the points of A. Its shared inputs are the parameters of the slice.
+
+    A certificate holds two limbs of a solution, so no more may be needed to prove it.
+    """
+    return Prover(sliced.system, partial(_fibre_term, sliced), sliced.parameters, rng, limbs=2)
 
 
 def slice_prover(sliced: SlicedFamily, rng: np.random.Generator) -> Prover:
-    return Prover(sliced, _slice_term, sliced.parameters, rng)
+    return Prover(sliced, _slice_term, sliced.parameters, rng, limbs=4)
 
 
 def _fibre_term(

@@ -13,7 +13,7 @@ from mldegree.kernels.interpreter import Program, evaluate
 from mldegree.kernels.lanes import aligned_rows
 
 # How many times longer than in doubles a word of a program takes, by the number of limbs.
-_WORD_COST = {1: 1, 2: 8, 3: 30, 4: 80}
+_WORD_COST = {1: 1, 2: 8, 3: 30, 4: 80, 6: 300}
 
 
 class Balls(NamedTuple):

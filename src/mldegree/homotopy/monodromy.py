@@ -180,7 +180,9 @@ class Monodromy:
         self, side: int, route: np.ndarray, source: np.ndarray, settings: Settings, failure: int
     ) -> None:
         origin = self.solutions[side]
-        starts = multiply(origin.points[source], origin.tails(source), self._factors(side, route))
+        starts = multiply(
+            origin.points[source], origin.tails(source)[:, 0], self._factors(side, route)
+        )
         paths = self.tracker.follow(starts.high, self._routes[side], route, settings, 0, starts.low)
         self._record(side, route, source, paths, failure)
 

@@ -4,12 +4,14 @@ import numpy as np
 
 from mldegree.kernels.matching import absorb, index
 
+_TAIL_LIMBS = 3
+
 
 class SolutionSet:
     """Keeps one copy of each point, in order of arrival.
 
     A point that was first reached in extended precision may be too ill-conditioned to start from in
-    doubles, so the set keeps its tail, the next sixteen digits, too.
+    doubles, so the set keeps its tail too: up to three further limbs.
     """
 
     def __init__(self, unknowns: int) -> None:
@@ -26,11 +28,12 @@ class SolutionSet:
         return self._points[: self._count]
 
     def tails(self, places: np.ndarray) -> np.ndarray:
-        """The tails of these points, and zeros for those that have none."""
-        tails = np.zeros((len(places), self._points.shape[1]), complex)
+        """The tails of these points, and zeros for the limbs that they lack."""
+        tails = np.zeros((len(places), _TAIL_LIMBS, self._points.shape[1]), complex)
         if self._tails:
             for row in np.flatnonzero(np.isin(places, list(self._tails))):
-                tails[row] = self._tails[places[row]]
+                tail = self._tails[places[row]]
+                tails[row, : len(tail)] = tail
         return tails
 
     def add(self, candidates: np.ndarray, tails: np.ndarray | None = None) -> np.ndarray:

@@ -65,13 +65,18 @@ class Tracker:
         route: np.ndarray | int = 0,
         settings: Settings = FAST,
         times: np.ndarray | float = 0.0,
-        tails: np.ndarray | float = 0.0,
+        low: np.ndarray | None = None,
     ) -> Paths:
-        """Follow points[r] along routes[route[r]], from times[r] to 1 or as far as it will go."""
+        """Follow points[r] along routes[route[r]], from times[r] to 1 or as far as it will go.
+
+        In extended precision the points may have second limbs, `low`.
+        """
         count, limbs = len(points), settings.limbs
-        low = np.full((count, self.family.unknowns * (limbs != DOUBLE)), tails, complex)
+        tails = np.zeros((count, len(limbs) - 1, self.family.unknowns), complex)
+        if low is not None:
+            tails[:, 0] = low
         high, now = np.array(points, complex, order="C"), np.full(count, times, float)
-        paths = Paths(high, now, np.empty(count), np.empty(count), low)
+        paths = Paths(high, now, np.empty(count), np.empty(count), tails)
         route = np.full(count, route, np.intp)
         program, spare_states = self._corrector(limbs)
         cost = cost_of(program, limbs)

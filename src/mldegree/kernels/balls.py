@@ -1,4 +1,4 @@
-"""Complex balls with midpoints of two to four limbs (30 to 60 digits), and a rigorous radius.
+"""Complex balls with midpoints of two to six limbs (15 digits each), and a rigorous radius.
 
 A ball is the real and imaginary limbs of its midpoint, its radius, an upper bound on the midpoint's
 modulus, and the larger scale of its parts (see `expansions`). The exact result of an operation on
@@ -19,7 +19,7 @@ from mldegree.kernels.operations import LEADING, MIDPOINT, RECIPROCAL, WIDEN
 
 Ball = tuple[Limbs, Limbs, Lanes, Lanes, Lanes]
 
-DOUBLE_DOUBLE, TRIPLE_DOUBLE, QUAD_DOUBLE = (0, 0), (0, 0, 0), (0, 0, 0, 0)
+DOUBLE_DOUBLE, TRIPLE_DOUBLE, QUAD_DOUBLE, SIX_DOUBLES = ((0,) * limbs for limbs in (2, 3, 4, 6))
 BOUND_ROWS = 3
 # A box is this many times the Newton step, so that the Krawczyk image fits inside.
 WIDENING = 4.0

@@ -66,7 +66,7 @@ class Paths(NamedTuple):
     times: np.ndarray
     errors: np.ndarray  # the relative size of the last correction
     steps: np.ndarray
-    tails: np.ndarray  # the second limbs of the points; no columns in plain doubles
+    tails: np.ndarray  # by path, further limb and unknown
 
 
 @inline
@@ -106,21 +106,24 @@ def _begin(state: State, lane: int, paths: Paths, path: int, settings: Settings)
     control[_NODES_KNOWN, lane], control[_PATH, lane] = len(limbs) == 1, path
     for row in range(_row(paths.points.shape[1], 0, 0, limbs)):
         table[row, lane] = 0.0
-    for limb, values in enumerate((paths.points, paths.tails)):
-        for i in range(values.shape[1]):
-            control[SCALE + i, lane] = 0.0
-            table[_row(i, 0, 0, limbs) + limb, lane] = values[path, i].real
-            table[_row(i, 1, 0, limbs) + limb, lane] = values[path, i].imag
+    for i in range(paths.points.shape[1]):
+        control[SCALE + i, lane] = 0.0
+        real, imaginary = _row(i, 0, 0, limbs), _row(i, 1, 0, limbs)
+        for limb in range(len(limbs)):
+            z = paths.tails[path, limb - 1, i] if limb else paths.points[path, i]
+            table[real + limb, lane], table[imaginary + limb, lane] = z.real, z.imag
 
 
 @inline
 def _end(state: State, lane: int, paths: Paths, limbs: tuple) -> None:
     control, table = state.control, state.table
     path = int(control[_PATH, lane])
-    for limb, values in enumerate((paths.points, paths.tails)):
-        for i in range(values.shape[1]):
-            real, imaginary = _row(i, 0, 0, limbs) + limb, _row(i, 1, 0, limbs) + limb
-            values[path, i] = complex(table[real, lane], table[imaginary, lane])
+    for i in range(paths.points.shape[1]):
+        real, imaginary = _row(i, 0, 0, limbs), _row(i, 1, 0, limbs)
+        paths.points[path, i] = complex(table[real, lane], table[imaginary, lane])
+        for limb in range(1, len(limbs)):
+            z = complex(table[real + limb, lane], table[imaginary + limb, lane])
+            paths.tails[path, limb - 1, i] = z
     paths.times[path], paths.steps[path] = control[_TIME, lane], control[_STEPS, lane]
     paths.errors[path] = np.sqrt(control[_ERROR, lane])
 
