@@ -27,7 +27,11 @@ _RETRIES = (
     (_FAILED_TWICE, 1.5, STUBBORN, _HOPELESS),
 )
 _SEEDS = 16
-_LARGEST_BATCH = 32768
+# Paths to explore at once. The lanes of a small batch are mostly waiting for its longest path.
+_SMALLEST_BATCH, _LARGEST_BATCH = 512, 32768
+_MOST_NEW_ROUTES = 32
+# A round of paths is one for each solution and this many more, as few solutions mix slowly.
+_EXTRA_PATHS = 350
 _FIRST_ROUTES = 3
 _BEND = 5.0
 
@@ -68,14 +72,14 @@ class Monodromy:
 
     @property
     def patience(self) -> float:
-        """The paths since the last new solution, in rounds of all solutions and 150 more."""
-        return self._fruitless_paths / (self.size + 150)
+        """The paths since the last new solution, in rounds."""
+        return self._fruitless_paths / (self.size + _EXTRA_PATHS)
 
     @property
     def waste(self) -> float:
         """Like `patience`, but in the work of so many fast paths: retries weigh far more."""
         work = self.tracker.work - self._work_when_fruitful
-        return work / (self._work_per_path * (self.size + 150))
+        return work / (self._work_per_path * (self.size + _EXTRA_PATHS))
 
     def start(self, straight_routes: int = _FIRST_ROUTES) -> None:
         """Find some solutions, and all that the first routes lead to from them.
@@ -83,9 +87,8 @@ class Monodromy:
         Straight routes take 40% fewer steps. But they lie in one plane, where a few solutions of
         some graphs hardly mix with the rest.
         """
-        turn = self.rng.random()
-        for i in range(_FIRST_ROUTES):
-            self._add_route(turn + i / _FIRST_ROUTES, 0 if i < straight_routes else _BEND)
+        first = np.arange(_FIRST_ROUTES)
+        self._add_routes(self.rng.random() + first / _FIRST_ROUTES, first >= straight_routes)
         self._closed_routes = _FIRST_ROUTES
         self._seed()
         self._close()
@@ -106,9 +109,9 @@ class Monodromy:
         self._count_paths(0, fruitful=len(self.solutions[side]) > before)
         self._close()
 
-    def _add_route(self, turn: float, bend: float) -> None:
-        self._gammas = np.append(self._gammas, coarse(np.exp(2j * np.pi * turn)))
-        aside = bend * random_complex(self.rng, 1, self.bases.shape[1])
+    def _add_routes(self, turns: np.ndarray, curved: np.ndarray) -> None:
+        self._gammas = np.append(self._gammas, coarse(np.exp(2j * np.pi * turns)))
+        aside = _BEND * curved[:, None] * random_complex(self.rng, len(turns), self.bases.shape[1])
         self._bends = np.vstack([self._bends, aside])
         self._turns = forth, back = self._gammas[:, None], self._gammas[:, None].conj()
         self._routes = [
@@ -142,17 +145,17 @@ class Monodromy:
             side = 1 - side
 
     def _explore(self) -> None:
-        """Send some solutions along the newest route, the least connected first."""
+        """Send some solutions along the newest routes, the least connected first."""
         side = int(len(self.solutions[1]) > len(self.solutions[0]))
-        if not (self._known(side)[-1] == _UNTRIED).any():
+        if not (self._known(side)[self._closed_routes :] == _UNTRIED).any():
             self._closed_routes = len(self._gammas)
-            self._add_route(self.rng.random(), _BEND)
+            count = np.clip(_SMALLEST_BATCH // self.size, 1, _MOST_NEW_ROUTES)
+            self._add_routes(self.rng.random(count), np.ones(count, bool))
         known = self._known(side)
-        source = np.flatnonzero(known[-1] == _UNTRIED)
-        links = (known[:, source] == _LINKED).sum(axis=0)
-        source = source[np.argsort(links, kind="stable")]
-        source = source[: min(max(self.size // 4, 64), _LARGEST_BATCH)]
-        self._carry(side, np.full(len(source), len(known) - 1), source)
+        route, source = np.nonzero(known[self._closed_routes :] == _UNTRIED)
+        order = np.argsort((known == _LINKED).sum(axis=0)[source], kind="stable")
+        chosen = order[: np.clip(self.size // 4, _SMALLEST_BATCH, _LARGEST_BATCH)]
+        self._carry(side, self._closed_routes + route[chosen], source[chosen])
 
     def _retry_failures(self) -> bool:
         """Hard solutions come in clusters, so one that is found or missed is cause to retry all."""
