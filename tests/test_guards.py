@@ -1,5 +1,7 @@
 """Each guard of a complete count can fail."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from problems import completed_attempt, graph_problem
@@ -11,7 +13,7 @@ from mldegree.certify.ledger import Ledger, Terms
 from mldegree.engines import native
 from mldegree.homotopy.evaluation import Balls, enclose_outputs
 from mldegree.homotopy.solutions import SolutionSet
-from mldegree.homotopy.system import random_complex
+from mldegree.homotopy.system import Family, random_complex
 from mldegree.homotopy.workers import Workers
 from mldegree.models.problems import LinearProblem
 from mldegree.options import Options
@@ -75,6 +77,27 @@ def test_a_box_around_a_perturbed_solution_is_refused(attempt):
         starts = np.hstack([points * (1 + shift), 0 * points])
         results = enclose_outputs(test._program, starts, attempt.fibres.bases[0])
         assert (test._holds(results) == expected).all()
+
+
+class BesideAPole(Family):
+    """1 / (x − p₀ − p₁ − p₂) = p₃."""
+
+    unknowns, parameters, symmetric = 1, 4, 1
+
+    def at(self, tape, x, p):
+        inverse = tape.reciprocal(times=[(1, x[0]), *((-1, part) for part in p[:3])])
+        return SimpleNamespace(
+            residual=lambda: [tape.difference(inverse, p[3])],
+            jacobian=lambda: [[tape.sum(minus=[(inverse, inverse)])]],
+        )
+
+
+def test_a_solution_out_of_reach_of_two_limbs_is_proved_from_three():
+    pole, distance = np.array([1, 1e-17, 1e-34], complex), 1e-40
+    test, shared = BoxTest(BesideAPole()), np.append(pole, 1 / distance)
+    limbs = (pole + [0, 0, distance]).reshape(1, 3, 1)
+    assert test.prove(limbs[:, 0], shared, tails=limbs[:, 1:]).proved.all()
+    assert not test.prove(limbs[:, 0], shared, tails=limbs[:, 1:2]).proved.any()
 
 
 def test_copies_and_junk_never_add_to_the_count(attempt):

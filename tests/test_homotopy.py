@@ -19,7 +19,15 @@ from mldegree.homotopy.sliced import SlicedFamily
 from mldegree.homotopy.solutions import SolutionSet
 from mldegree.homotopy.system import random_complex
 from mldegree.homotopy.tape import Tape
-from mldegree.homotopy.tracking import FAST, PRECISE, STUBBORN, Tracker, arrived, routes_between
+from mldegree.homotopy.tracking import (
+    CAREFUL,
+    FAST,
+    PRECISE,
+    STUBBORN,
+    Tracker,
+    arrived,
+    routes_between,
+)
 from mldegree.homotopy.workers import Workers
 from mldegree.models.problems import LinearProblem
 
@@ -109,6 +117,30 @@ def test_paths_retrace_themselves_whatever_shares_their_vector(settings):
     again = tracker.follow(with_junk, routes_between(here, there), settings=settings)
     assert not arrived(again)[:5].any()
     assert np.array_equal(again.points[5:], out.points[::-1])
+
+
+def test_more_limbs_finish_the_paths_that_doubles_lose():
+    attempt = completed_attempt(graph_problem("bipartite:4,4"))
+    tracker, (here, there) = Tracker(attempt.system), attempt.fibres.bases
+    origin, destination = attempt.fibres.solutions
+    routes, rows, reached, left = routes_between(here, there), np.arange(len(origin)), [], []
+    for settings in CAREFUL, PRECISE, STUBBORN:
+        low = None if settings is CAREFUL else origin.tails(rows)[:, 0]
+        paths = tracker.follow(origin.points[rows], routes, settings=settings, low=low)
+        reached.extend(destination.add(paths.points[arrived(paths)]))
+        left.append(len(rows := rows[~arrived(paths)]))
+    assert left[0] > 0 == left[-1]
+    assert sorted(reached) == list(range(1456))
+
+
+def test_a_solution_set_keeps_the_tail_that_came_with_a_point():
+    rng, found = np.random.default_rng(0), SolutionSet(2)
+    points, tails = random_complex(rng, 3, 2), 1e-17 * random_complex(rng, 4, 1, 2)
+    found.add(points[:1])
+    found.add(points[[0, 2, 1, 2]], tails)
+    kept = found.tails(np.arange(3))
+    assert np.array_equal(kept[1:, :1], tails[1:3])
+    assert not kept[0].any() and not kept[:, 1:].any()
 
 
 def test_the_slice_slides_onto_the_whole_fibre():
