@@ -1,0 +1,72 @@
+"""Check that the curve of the trace test is irreducible, for every atom of results/census.csv.
+
+Its components would have equal degrees. So loops within its line show that there is only one, once
+they connect more than half of the solutions. The exit status is 1 if they do not for some atom.
+"""
+
+import csv
+import sys
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from mldegree import Model, Status, as_graph
+from mldegree.engines import native
+from mldegree.graphs.atoms import atoms
+from mldegree.graphs.moving import moving_edges
+from mldegree.homotopy.fill_in import FillInSystem
+from mldegree.homotopy.solutions import SolutionSet
+from mldegree.homotopy.system import random_complex
+from mldegree.homotopy.tracking import CAREFUL, Tracker, arrived, routes_between
+from mldegree.models.problems import GraphProblem
+from mldegree.options import Options
+from mldegree.points.starts import cover_of
+
+CENSUS = Path(__file__).parents[1] / "results" / "census.csv"
+
+
+def connected_share(problem: GraphProblem, moving: set, rng: np.random.Generator) -> float:
+    """The largest share of the solutions that triangles in a line of these edges connect."""
+    count = native.count(problem, Options(jobs=1))
+    assert count.status is Status.COMPLETE
+    system, size = FillInSystem(problem, cover_of(problem, count.fibre)), count.value
+    tracker, found = Tracker(system), SolutionSet(system.unknowns)
+    found.add(count.fibre.solutions)
+    base = count.fibre.data[*np.array(system.data_pairs).T]
+    direction = random_complex(rng, len(base)) * [pair in moving for pair in system.data_pairs]
+    sources, ends = [], []
+    for _ in range(40):
+        rows, points = np.arange(size), found.points[:size]
+        for a, b in pairwise([0, *random_complex(rng, 2) * 10 ** rng.uniform(0, 2), 0]):
+            routes = routes_between(base + a * direction, base + b * direction)
+            paths = tracker.follow(points, routes, settings=CAREFUL)
+            rows, points = rows[arrived(paths)], paths.points[arrived(paths)]
+        sources, ends = [*sources, *rows], [*ends, *found.add(points)]
+        links = coo_array((np.ones(len(ends)), (sources, ends)), shape=(len(found),) * 2)
+        share = np.bincount(connected_components(links, directed=False)[1]).max() / size
+        if share > 0.5:
+            break
+    return share
+
+
+def main() -> None:
+    rng, checked, failed = np.random.default_rng(0), 0, 0
+    for row in csv.DictReader(CENSUS.read_text().splitlines()):
+        graph = as_graph(f"g6:{row['graph6']}")
+        if row["emld"] == "1" or len(atoms(graph)) > 1:
+            continue
+        for model in Model:
+            problem = GraphProblem(len(graph), tuple(graph.edges), model)
+            share = connected_share(problem, moving_edges(len(graph), problem.edges, rng), rng)
+            checked, failed = checked + 1, failed + (share <= 0.5)
+            if share <= 0.5:
+                print(row["graph6"], model, share, flush=True)
+    print(f"{checked:,} curves, {failed} not shown to be irreducible")
+    sys.exit(int(failed > 0))
+
+
+if __name__ == "__main__":
+    main()
