@@ -2,8 +2,8 @@
 
     python scripts/hard_cases.py [GRAPH ...] [--model M] [--jobs N] [--time-limit SECONDS]
 
-Rows that the table has already are not run again. Gaussian Petersen needs a time limit. Each case
-runs in a process of its own, so that its peak memory can be read.
+Rows that the table has already are not run again. Each case runs in a process of its own, so that
+its peak memory can be read.
 """
 
 import argparse
@@ -25,7 +25,7 @@ CASES = [
     ("cycle:18", "extremal", [0]),
     ("grid:3,4", "extremal", [0, 1]),
     ("petersen", "extremal", [0, 1]),
-    ("petersen", "gaussian", [0]),
+    ("petersen", "gaussian", [0, 1]),
 ]
 
 

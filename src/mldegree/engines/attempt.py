@@ -36,7 +36,7 @@ class TooMany(Exception):
 
 
 class Attempt:
-    """`fibres` searches the solutions A at both base points (t₀, v, c), and `slices` their B."""
+    """`fibres` searches the solutions A at both base points, and `slices` their B."""
 
     def __init__(
         self,
@@ -152,7 +152,7 @@ class Attempt:
             ledger.examine(self.workers)
 
     def _slide_back(self) -> bool:
-        """Slide a fibre to its slice if that has fewer points, which shows that it lacks some."""
+        """Slide a fibre to its slice if that has fewer points. For a linear model it lacks some."""
         for side, found in enumerate(self.fibres.solutions):
             waiting = found.points[self._slid_back[side] :]
             if len(waiting) and len(self.slices.solutions[side]) < len(found):

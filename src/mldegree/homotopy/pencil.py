@@ -22,7 +22,7 @@ class Pencil:
         self._tracker = Tracker(_PencilFamily(sliced), workers)
 
     def slide(self, points: np.ndarray, base: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """The solutions of the fibre that these points of the slice at (t₀, v, c) lead to."""
+        """The solutions of the fibre that these points of the slice at this base lead to."""
         return self._follow(points, base, _SLICE, _FIBRE, rng)[:, :-1].copy()
 
     def slide_back(
