@@ -10,7 +10,6 @@ from problems import completed_attempt, graph_problem
 from mldegree import LinearModel
 from mldegree.engines.native import systems
 from mldegree.graphs.covers import chordal_cover
-from mldegree.homotopy.charts import ChartChange
 from mldegree.homotopy.elimination import Factorisation
 from mldegree.homotopy.evaluation import enclose_outputs
 from mldegree.homotopy.fill_in import FillInSystem
@@ -30,6 +29,8 @@ from mldegree.homotopy.tracking import (
 )
 from mldegree.homotopy.workers import Workers
 from mldegree.models.problems import LinearProblem
+from mldegree.points.chart_change import ChartChange
+from mldegree.points.edge_weights import EdgeWeightSystem
 
 THIRDS = LinearModel.from_pattern(
     [["l1/3", "l2", "0"], ["l2", "l1+l3/7", "l3"], ["0", "l3", "1000*l4"]]
@@ -59,7 +60,7 @@ def test_start_pairs_solve_and_jacobians_are_derivatives(name, sliced):
     x, (p,) = family.start_pairs(rng, 1)
     charts = [(family, x)]
     if isinstance(family, FillInSystem):
-        weights = family.in_edge_weights
+        weights = EdgeWeightSystem(family)
         charts.append((weights, ChartChange(family)(x, p)))
         np.testing.assert_allclose(ChartChange(weights)(charts[1][1], p), x, rtol=1e-8)
     for chart, point in charts:

@@ -8,13 +8,11 @@ system of the cone over the graph, written from the apex (Proposition 4.11).
 """
 
 from collections.abc import Container
-from functools import cached_property
 
 import numpy as np
 
 from mldegree.counts import GraphFibre
 from mldegree.graphs.covers import Cover
-from mldegree.homotopy.edge_weights import EdgeWeightSystem
 from mldegree.homotopy.elimination import Matrix
 from mldegree.homotopy.system import Point, System, random_complex
 from mldegree.homotopy.tape import Tape, Value, Values
@@ -49,10 +47,6 @@ class FillInSystem(System):
 
     def at(self, tape: Tape, x: Values, p: Values) -> Point:
         return _FillInPoint(self, tape, x, p)
-
-    @cached_property
-    def in_edge_weights(self) -> EdgeWeightSystem:
-        return EdgeWeightSystem(self.problem, self.fill, self.data_pairs)
 
     def entries(self, x: Values, p: Values) -> Entries:
         """The symmetric partial matrix that holds these unknowns and parameters."""

@@ -9,7 +9,8 @@ from mldegree.homotopy.workers import SERIAL, WORK_BETWEEN_CHECKS, Workers
 from mldegree.kernels.balls import DOUBLE_DOUBLE, QUAD_DOUBLE
 from mldegree.kernels.interpreter import Program
 from mldegree.kernels.lanes import WIDTH, aligned_rows
-from mldegree.kernels.tracker import DOUBLE, SCALE, TABLE_ROWS, Paths, Settings, State, track
+from mldegree.kernels.tracker import DOUBLE, Paths, Settings, track
+from mldegree.kernels.tracker_state import SCALE, TABLE_ROWS, State
 
 # About one path in a hundred fails with FAST, and fewer than one in a thousand jump. Of those that
 # fail, about one in fifty fails with PRECISE too.

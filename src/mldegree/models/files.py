@@ -103,7 +103,8 @@ def _pattern_rows(rows: list[list[str]]) -> list[list[str]] | None:
     size = len(rows)
     square = all(len(row) == size for row in rows)
     if size != 2 and max(map(len, rows)) <= 2:
-        return rows if square and _has_lambdas_only(rows) else None
+        has_sum = any(re.search("[+*]", cell) for row in rows for cell in row)
+        return rows if (square or has_sum) and _has_lambdas_only(rows) else None
     # A faulty pattern must fail as a pattern, and not pass as an adjacency list.
     if _has_lambdas_only(rows) and _words([row[1:] for row in rows[1:]]):
         return rows

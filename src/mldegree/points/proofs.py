@@ -45,16 +45,23 @@ class ProvingTracker:
     """For `readings` see `Chart.readings`. Without them, no solution is called fragile."""
 
     def __init__(self, system: System, readings: Callable[..., Readings] | None = None) -> None:
-        def extras(tape: Tape, point: Any, solve: Solve, x: Values, shared: Values) -> list[Value]:
-            if readings is None:
-                return [mixture(tape, x), None, None, *x]
-            velocity = solve(point.drift(shared[system.parameters :]))
-            usual, condition, entries = readings(tape, point, x, velocity)
-            self._entries = len(entries)
-            return [mixture(tape, usual), mixture(tape, velocity), condition, *entries]
+        self._readings, self._parameters, self._entries = (
+            readings,
+            system.parameters,
+            system.unknowns,
+        )
+        self._tracker = Tracker(system)
+        self._test = BoxTest(system, self._extras, system.parameters)
 
-        self._entries = system.unknowns
-        self._tracker, self._test = Tracker(system), BoxTest(system, extras, system.parameters)
+    def _extras(
+        self, tape: Tape, point: Any, solve: Solve, x: Values, shared: Values
+    ) -> list[Value]:
+        if self._readings is None:
+            return [mixture(tape, x), None, None, *x]
+        velocity = solve(point.drift(shared[self._parameters :]))
+        usual, condition, entries = self._readings(tape, point, x, velocity)
+        self._entries = len(entries)
+        return [mixture(tape, usual), mixture(tape, velocity), condition, *entries]
 
     def carry(
         self,

@@ -10,11 +10,12 @@ from flint import acb
 
 from mldegree.counts import GraphFibre, LinearFibre
 from mldegree.graphs.covers import Cover, chordal_cover
-from mldegree.homotopy.charts import ChartChange
 from mldegree.homotopy.fill_in import FillInSystem
 from mldegree.homotopy.linear import LinearSystem
 from mldegree.models.problems import GraphProblem, LinearProblem
+from mldegree.points.chart_change import ChartChange
 from mldegree.points.charts import Chart, CoefficientChart, FillChart, Sparse
+from mldegree.points.edge_weights import EdgeWeightSystem
 from mldegree.points.endgame import End
 
 _CANCELLATION = 1e5
@@ -71,9 +72,7 @@ class GraphStart(Start):
     @cached_property
     def last(self) -> CoefficientChart:
         basis = [self._reader(*pair) for pair in self.system.data_pairs]
-        return CoefficientChart(
-            self.system.in_edge_weights, self.system.in_edge_weights.size, basis, self._finish
-        )
+        return CoefficientChart(self._edge_weights, self._edge_weights.size, basis, self._finish)
 
     def target(self, data: np.ndarray) -> Target:
         if self.system.gaussian:
@@ -98,12 +97,16 @@ class GraphStart(Start):
         ]
 
     @cached_property
+    def _edge_weights(self) -> EdgeWeightSystem:
+        return EdgeWeightSystem(self.system)
+
+    @cached_property
     def _change(self) -> ChartChange:
         return ChartChange(self.system)
 
     def _reader(self, i: int, j: int) -> Sparse:
         """The matrix whose trace against K⁻¹ is this entry of Σ or Γ, as in the edge weights."""
-        terms = self.system.in_edge_weights.reader(i, j).terms
+        terms = self._edge_weights.reader(i, j).terms
         return {(a, b): Fraction(q) for a, b, q in terms if a <= b}
 
     def _finish(self, inverses: np.ndarray, parameters: np.ndarray) -> np.ndarray:

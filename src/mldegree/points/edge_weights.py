@@ -10,10 +10,7 @@ from fractions import Fraction
 import numpy as np
 
 from mldegree.homotopy.concentration import ConcentrationSystem, ExactMatrix
-from mldegree.models.problems import GraphProblem
-from mldegree.options import Model
-
-Pairs = tuple[tuple[int, int], ...]
+from mldegree.homotopy.fill_in import FillInSystem
 
 
 class EdgeWeightSystem(ConcentrationSystem):
@@ -23,13 +20,14 @@ class EdgeWeightSystem(ConcentrationSystem):
     the matrices of the data are also the basis. Extremal Σ is taken from the last vertex.
     """
 
-    def __init__(self, problem: GraphProblem, fill: Pairs, data_pairs: Pairs) -> None:
-        self.gaussian = problem.model == Model.GAUSSIAN
-        self.size = problem.vertices - (not self.gaussian)
+    def __init__(self, system: FillInSystem) -> None:
+        data_pairs = system.data_pairs
+        self.gaussian = system.gaussian
+        self.size = system.problem.vertices - (not self.gaussian)
         self.unknowns = self.symmetric = self.parameters = len(data_pairs)
         self.weights = np.full(self.unknowns, -1)
         self.basis = self.slices = [self.reader(*pair) for pair in data_pairs]
-        self.other_chart = [self.reader(*pair) for pair in fill]
+        self.other_chart = [self.reader(*pair) for pair in system.fill]
 
     def reader(self, i: int, j: int) -> ExactMatrix:
         if self.gaussian:
