@@ -19,6 +19,7 @@ from pathlib import Path
 
 AREAS = Path(__file__).parent / "bench"
 LONG_ENOUGH = 0.3
+TOO_SLOW_TO_REPEAT = 8.0  # well above the seconds that a first call spends on imports
 
 
 def cpu_seconds() -> float:
@@ -33,7 +34,7 @@ def time_call(area: str, name: str) -> None:
         began = cpu_seconds()
         call()
         seconds.append(cpu_seconds() - began)
-        if seconds[0] > 8 * LONG_ENOUGH:
+        if seconds[0] > TOO_SLOW_TO_REPEAT:
             break
     warm = seconds[1:] or seconds
     print(json.dumps(sum(warm) / len(warm)))
