@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from problems import graph_problem
 
+from mldegree import ml_degree
 from mldegree.graphs.atoms import atoms
 from mldegree.graphs.moving import moving_edges
 
@@ -28,6 +29,15 @@ def test_the_chosen_edges_connect_the_solutions(spec, model):
 def test_one_edge_does_not_for_two_squares_that_share_a_vertex():
     squares = nx.compose(nx.cycle_graph([0, 1, 2, 3]), nx.cycle_graph([0, 4, 5, 6]))
     assert connected_share(graph_problem(squares), {(1, 2)}, np.random.default_rng(0)) == 0.25
+
+
+@pytest.mark.parametrize(
+    ("other", "degree"),
+    [(nx.cycle_graph(5), 5 * 17), (nx.path_graph(2), 5), (nx.empty_graph(2), 5)],
+)
+def test_a_disconnected_graph_is_solved_whole(other, degree):
+    result = ml_degree(nx.disjoint_union(nx.cycle_graph(4), other), "gaussian", reduce=False)
+    assert (result.value, result.status) == (degree, "complete")
 
 
 @pytest.mark.parametrize("seed", range(100))

@@ -16,3 +16,24 @@ def neighbour_masks(vertices: int, edges: Iterable[tuple[int, int]]) -> list[int
         neighbours[i] |= 1 << j
         neighbours[j] |= 1 << i
     return neighbours
+
+
+def layers(neighbours: list[int], start: int, inside: int, goal: int = 0) -> list[int]:
+    """The vertices at each distance from the start, as far as the nearest of the goal."""
+    found, layer = [], 1 << start
+    while layer:
+        found.append(layer)
+        if layer & goal:
+            break
+        inside, reached = inside & ~layer, 0
+        for vertex in members(layer):
+            reached |= neighbours[vertex]
+        layer = reached & inside
+    return found
+
+
+def components(neighbours: list[int]) -> Iterator[int]:
+    rest = (1 << len(neighbours)) - 1
+    while rest:
+        yield (component := sum(layers(neighbours, next(members(rest)), rest)))
+        rest &= ~component

@@ -8,13 +8,13 @@ from collections.abc import Collection
 
 import numpy as np
 
-from mldegree.graphs.masks import members, neighbour_masks
+from mldegree.graphs.masks import components, layers, members, neighbour_masks
 
 
 def moving_edges(
     vertices: int, edges: Collection[tuple[int, int]], rng: np.random.Generator
 ) -> set[tuple[int, int]]:
-    """Some edges of a connected graph. Each atom that is not a clique needs at least one.
+    """Each atom that is not a clique needs at least one.
 
     >>> square, rng = [(0, 1), (1, 2), (2, 3), (0, 3)], np.random.default_rng(0)
     >>> len(moving_edges(4, square, rng))
@@ -23,9 +23,13 @@ def moving_edges(
     2
     """
     neighbours, order = neighbour_masks(vertices, edges), rng.permutation(vertices).tolist()
-    one_of_each_degree = {neighbours[v].bit_count(): v for v in order}
-    firsts = (one_of_each_degree[degree] for degree in sorted(one_of_each_degree))
-    fewest = min((_Remainder(neighbours).take_apart([v, *order]) for v in firsts), key=len)
+    fewest: set[tuple[int, int]] = set()
+    for part in (part for part in components(neighbours) if part.bit_count() > 3):
+        one_of_each_degree = {neighbours[v].bit_count(): v for v in order if part >> v & 1}
+        firsts = (one_of_each_degree[degree] for degree in sorted(one_of_each_degree))
+        fewest |= min(
+            (_Remainder(neighbours, part).take_apart([v, *order]) for v in firsts), key=len
+        )
     return {(i, j) for i, j in edges if (i, j) in fewest or (j, i) in fewest}
 
 
@@ -35,14 +39,14 @@ class _Remainder:
     Its rim is the neighbours of the hole, a connected set of removed vertices.
     """
 
-    def __init__(self, neighbours: list[int]) -> None:
+    def __init__(self, neighbours: list[int], vertices: int) -> None:
         self._neighbours = neighbours
-        self._vertices, self._rim = (1 << len(neighbours)) - 1, 0
+        self._vertices, self._rim = vertices, 0
 
     def take_apart(self, order: list[int]) -> set[tuple[int, int]]:
         """The edges that had to move. The first vertex of the order goes first if it can."""
         moving: set[tuple[int, int]] = set()
-        seed = next(v for v in order if self._removable(v))
+        seed = next(v for v in order if self._vertices >> v & 1 and self._removable(v))
         while True:
             moving |= {(seed, end) for end in members(self._price(seed))}
             self._remove_with_free_neighbours(seed)
@@ -100,27 +104,14 @@ class _Remainder:
             return False
         unused = inside & ~sources
         for source in members(sources & ~targets):
-            layers = self._layers(source, unused, targets)
+            rings = layers(self._neighbours, source, unused, targets)
             wanted = targets
-            if not layers[-1] & targets:
+            if not rings[-1] & targets:
                 return False
-            for layer in reversed(layers):
-                step = next(members(layer & wanted))
+            for ring in reversed(rings):
+                step = next(members(ring & wanted))
                 unused, wanted = unused & ~(1 << step), self._neighbours[step]
         return self._connected(inside)
 
     def _connected(self, inside: int) -> bool:
-        return sum(self._layers(next(members(inside)), inside)) == inside
-
-    def _layers(self, start: int, inside: int, goal: int = 0) -> list[int]:
-        """The vertices at each distance from the start, as far as the nearest of the goal."""
-        layers, layer = [], 1 << start
-        while layer:
-            layers.append(layer)
-            if layer & goal:
-                break
-            inside, reached = inside & ~layer, 0
-            for vertex in members(layer):
-                reached |= self._neighbours[vertex]
-            layer = reached & inside
-        return layers
+        return sum(layers(self._neighbours, next(members(inside)), inside)) == inside
