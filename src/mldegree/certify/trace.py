@@ -25,6 +25,7 @@ from mldegree.counts import TraceEvidence
 from mldegree.homotopy.sliced import SlicedFamily
 from mldegree.homotopy.tape import Tape, Value, Values
 from mldegree.homotopy.workers import Workers
+from mldegree.kernels.tracker_state import MOST_LIMBS
 
 # The tolerance may be at most this fraction of the smallest term.
 MARGIN = 1e-6
@@ -39,7 +40,7 @@ def fibre_prover(sliced: SlicedFamily, rng: np.random.Generator) -> Prover:
 
 
 def slice_prover(sliced: SlicedFamily, rng: np.random.Generator) -> Prover:
-    return Prover(sliced, _slice_term, sliced.parameters, rng, limbs=4)
+    return Prover(sliced, _slice_term, sliced.parameters, rng, limbs=MOST_LIMBS)
 
 
 def _fibre_term(

@@ -80,17 +80,15 @@ class Attempt:
         if not self.system.loops_suffice:
             self.complete()
             return self.certified().value
-        self.fibres.start(straight_routes=1)
-        self._loop_until_quiet()
-        return self.fibres.size
-
-    def _loop_until_quiet(self) -> None:
-        search, first_size = self.fibres, self.fibres.size
+        search = self.fibres
+        search.start(straight_routes=1)
+        first_size = search.size
         # Where there were stragglers, or the sides still differ, more are likely.
         while not search.size or search.patience < _QUICK_PATIENCE * (
             1 if search.balanced and search.size == first_size else 2
         ):
             search.extend()
+        return search.size
 
     def complete(self) -> tuple[TraceEvidence, ...]:
         """Search until the trace test passes at both base points. Give () to try others."""

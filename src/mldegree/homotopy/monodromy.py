@@ -36,9 +36,9 @@ _FIRST_ROUTES = 3
 _BEND = 5.0
 
 
-def _first_batch(wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _positions(wanted: np.ndarray, most: int | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Rows and columns of the first true entries; `np.nonzero` is ten times slower on a matrix."""
-    return np.divmod(np.flatnonzero(wanted)[:_LARGEST_BATCH], max(wanted.shape[1], 1))
+    return np.divmod(np.flatnonzero(wanted)[:most], max(wanted.shape[1], 1))
 
 
 class Monodromy:
@@ -138,7 +138,8 @@ class Monodromy:
     def _close(self) -> None:
         side, idle_sides = 0, 0
         while idle_sides < 2:
-            route, source = _first_batch(self._known(side)[: self._closed_routes] == _UNTRIED)
+            untried = self._known(side)[: self._closed_routes] == _UNTRIED
+            route, source = _positions(untried, _LARGEST_BATCH)
             if len(route):
                 self._carry(side, route, source)
             idle_sides = 0 if len(route) else idle_sides + 1
@@ -152,7 +153,7 @@ class Monodromy:
             count = np.clip(_SMALLEST_BATCH // self.size, 1, _MOST_NEW_ROUTES)
             self._add_routes(self.rng.random(count), np.ones(count, bool))
         known = self._known(side)
-        route, source = np.nonzero(known[self._closed_routes :] == _UNTRIED)
+        route, source = _positions(known[self._closed_routes :] == _UNTRIED)
         order = np.argsort((known == _LINKED).sum(axis=0)[source], kind="stable")
         chosen = order[: np.clip(self.size // 4, _SMALLEST_BATCH, _LARGEST_BATCH)]
         self._carry(side, self._closed_routes + route[chosen], source[chosen])
@@ -163,7 +164,7 @@ class Monodromy:
         for kind, patience, settings, failure in _RETRIES:
             if urgent or self.patience >= patience:
                 for side in 0, 1:
-                    route, source = _first_batch(self._known(side) == kind)
+                    route, source = _positions(self._known(side) == kind, _LARGEST_BATCH)
                     if len(route):
                         before = len(self.solutions[1 - side])
                         self._carry_with_care(side, route, source, settings, failure)

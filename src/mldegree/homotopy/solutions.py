@@ -3,15 +3,14 @@
 import numpy as np
 
 from mldegree.kernels.matching import absorb, index
-
-_TAIL_LIMBS = 3
+from mldegree.kernels.tracker_state import MOST_LIMBS
 
 
 class SolutionSet:
     """Keeps one copy of each point, in order of arrival.
 
     A point that was first reached in extended precision may be too ill-conditioned to start from in
-    doubles, so the set keeps its tail too: up to three further limbs.
+    doubles, so the set keeps its tail too: the further limbs.
     """
 
     def __init__(self, unknowns: int) -> None:
@@ -29,7 +28,7 @@ class SolutionSet:
 
     def tails(self, places: np.ndarray) -> np.ndarray:
         """The tails of these points, and zeros for the limbs that they lack."""
-        tails = np.zeros((len(places), _TAIL_LIMBS, self._points.shape[1]), complex)
+        tails = np.zeros((len(places), MOST_LIMBS - 1, self._points.shape[1]), complex)
         if self._tails:
             for row in np.flatnonzero(np.isin(places, list(self._tails))):
                 tail = self._tails[places[row]]

@@ -83,9 +83,6 @@ class Tape:
         """In ball arithmetic, a ball around zero that holds `a` with room to spare."""
         return self.sum(times=[(1, a)], then=WIDEN)
 
-    def constant(self, z: complex) -> Value:
-        return self.sum(times=[(z.real, self.one), (z.imag, self.imaginary_unit)])
-
     def linear_form(self, weights: np.ndarray, values: Values) -> Value:
         """Σ weights · values, for complex weights."""
         imaginary = self.sum(times=zip(weights.imag.tolist(), values, strict=True))

@@ -6,12 +6,13 @@ import numpy as np
 
 from mldegree.kernels.jit import inline
 
-_FEW_NODES, _MANY_NODES, _MOST_LIMBS = 5, 12, 4
+MOST_LIMBS = 4  # of a point that is tracked
+_FEW_NODES, _MANY_NODES = 5, 12
 # The rows of `State.control`. One SCALE row for each unknown comes last.
 TIME, STEP, NODES_KNOWN, STEPS, ERROR, PATH, NODE = range(7)
 SHARE = NODE + _MANY_NODES
 GAP = SHARE + _MANY_NODES
-SCALE = GAP + _MOST_LIMBS * _MANY_NODES
+SCALE = GAP + MOST_LIMBS * _MANY_NODES
 TABLE_ROWS = 2 * _MANY_NODES  # for each limb of each unknown
 
 

@@ -45,11 +45,7 @@ class ProvingTracker:
     """For `readings` see `Chart.readings`. Without them, no solution is called fragile."""
 
     def __init__(self, system: System, readings: Callable[..., Readings] | None = None) -> None:
-        self._readings, self._parameters, self._entries = (
-            readings,
-            system.parameters,
-            system.unknowns,
-        )
+        self._readings, self._entries = readings, system.unknowns
         self._tracker = Tracker(system)
         self._test = BoxTest(system, self._extras, system.parameters)
 
@@ -58,7 +54,7 @@ class ProvingTracker:
     ) -> list[Value]:
         if self._readings is None:
             return [mixture(tape, x), None, None, *x]
-        velocity = solve(point.drift(shared[self._parameters :]))
+        velocity = solve(point.drift(shared[self._tracker.family.parameters :]))
         usual, condition, entries = self._readings(tape, point, x, velocity)
         self._entries = len(entries)
         return [mixture(tape, usual), mixture(tape, velocity), condition, *entries]
