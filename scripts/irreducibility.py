@@ -1,7 +1,8 @@
-"""Check that the curve of the trace test is irreducible, for every atom of results/census.csv.
+"""Check what docs/trace-line.md proves, for every atom of results/census.csv.
 
-Its components would have equal degrees. So loops within its line show that there is only one, once
-they connect more than half of the solutions. The exit status is 1 if they do not for some atom.
+The curve of the trace test is irreducible. Its components would have equal degrees, so loops within
+its line show that once they connect more than half of the solutions. And the probe tells all
+solutions apart. The exit status is 1 if either is not shown for some atom.
 """
 
 import csv
@@ -15,12 +16,12 @@ from scipy.sparse.csgraph import connected_components
 
 from mldegree import Model, Status, as_graph
 from mldegree.graphs.atoms import atoms
-from mldegree.graphs.moving import moving_edges
 from mldegree.models.graphical.fill_in import FillInSystem
 from mldegree.models.graphical.problem import GraphProblem
 from mldegree.models.graphical.start import cover_of
 from mldegree.options import Options
 from mldegree.solver import counting as native
+from mldegree.solver.search.monodromy import Monodromy
 from mldegree.solver.search.solutions import SolutionSet
 from mldegree.solver.search.tracking import CAREFUL, Tracker, arrived, routes_between
 from mldegree.solver.system import random_complex
@@ -52,6 +53,15 @@ def connected_share(problem: GraphProblem, moving: set, rng: np.random.Generator
     return share
 
 
+def separated_share(system: FillInSystem, rng: np.random.Generator) -> float:
+    """The number of the probe's values over that of the solutions, on three curved routes."""
+    search = Monodromy(Tracker(system), system.base_points(rng), rng)
+    search.start(straight_routes=0)
+    values = SolutionSet(system.features)
+    values.add(search.solutions[0].points[:, system.probed].copy())
+    return len(values) / len(search.solutions[0])
+
+
 def main() -> None:
     rng, checked, failed = np.random.default_rng(0), 0, 0
     for row in csv.DictReader(CENSUS.read_text().splitlines()):
@@ -60,11 +70,14 @@ def main() -> None:
             continue
         for model in Model:
             problem = GraphProblem(len(graph), tuple(graph.edges), model)
-            share = connected_share(problem, moving_edges(len(graph), problem.edges, rng), rng)
-            checked, failed = checked + 1, failed + (share <= 0.5)
-            if share <= 0.5:
-                print(row["graph6"], model, share, flush=True)
-    print(f"{checked:,} curves, {failed} not shown to be irreducible")
+            system = problem.system(rng)
+            moving = {problem.edges[at] for at in system.moving}
+            shares = connected_share(problem, moving, rng), separated_share(system, rng)
+            checked += 1
+            if shares[0] <= 0.5 or shares[1] < 1:
+                failed += 1
+                print(row["graph6"], model, *shares, flush=True)
+    print(f"{checked:,} curves, {failed} not shown to be irreducible with a probe that separates")
     sys.exit(int(failed > 0))
 
 

@@ -23,7 +23,7 @@ from mldegree.io.output import PARTIAL_SUFFIX, output_file
 from mldegree.models.interface import Problem
 from mldegree.options import Options
 
-VERSION = 1
+VERSION = 2
 _SECONDS_BETWEEN_SAVES = 20.0
 _PREFIX, _STATE = "count-", "state.npz"
 # Arrays with this ending only ever grow by rows.
@@ -102,7 +102,8 @@ class CheckpointFolder:
         if state["version"] != VERSION:
             raise InputError(
                 f"The checkpoint in {self._folder} has the format {state['version']}, and this "
-                f"version of mldegree reads {VERSION}."
+                f"version of mldegree reads {VERSION}. Finish the count with the version that "
+                "began it, or delete that folder to count from the start."
             )
         if state["name"] != self._name:
             raise InputError(f"The checkpoint in {self._folder} belongs to another model.")

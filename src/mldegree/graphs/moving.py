@@ -1,14 +1,17 @@
-"""Chooses the edges whose data the trace test moves. The fewer they are, the smaller its slice.
+"""Finds edges whose data the trace test may move. The fewer they are, the smaller its slice.
 
 The test is valid only if the solutions stay irreducible while all other data are held at generic
 values. That is so if the graph can be taken apart by the rules of docs/trace-line.md.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 import numpy as np
 
 from mldegree.graphs.masks import components, is_connected, layers, members, neighbour_masks
+
+# Whether the point rule fits, given the remaining vertices, the next, and its moving edges' ends.
+PointRule = Callable[[int, int, int], bool]
 
 
 def moving_edges(
@@ -36,6 +39,11 @@ def moving_edges(
     return {(i, j) for i, j in edges if (i, j) in fewest or (j, i) in fewest}
 
 
+def suffices(neighbours: list[int], vertex: int, ends: int, point_rule: PointRule) -> bool:
+    """Whether a connected graph comes apart if only the edges from one vertex to `ends` move."""
+    return _Remainder(neighbours, (1 << len(neighbours)) - 1).comes_apart(vertex, ends, point_rule)
+
+
 class _Remainder:
     """The connected subgraph on the vertices that have not been removed yet.
 
@@ -60,21 +68,40 @@ class _Remainder:
             left.sort(key=lambda v: (self._price(v).bit_count(), not self._rim >> v & 1))
             seed = next(filter(self._removable, left))
 
+    def comes_apart(self, first: int, ends: int, point_rule: PointRule) -> bool:
+        def may_go(vertex: int, moving: int = 0) -> bool:
+            return self._removable(vertex) and (
+                not self._outside_a_clique(self._around(vertex) & ~moving)
+                or any(self._are_twins(vertex, end) for end in members(moving))
+                or point_rule(self._vertices, vertex, moving)
+            )
+
+        vertex = first if may_go(first, ends) else -1
+        while vertex >= 0:
+            self._remove_with_free_neighbours(vertex)
+            if self._vertices.bit_count() <= 2:
+                return True
+            # A vertex with many neighbours widens the rim, so that the hole rule fits again.
+            rim = sorted(members(self._rim), key=lambda v: -self._around(v).bit_count())
+            vertex = next(filter(may_go, rim), -1)
+        return False
+
     def _removable(self, vertex: int) -> bool:
         return is_connected(self._neighbours, self._vertices & ~(1 << vertex))
 
     def _price(self, vertex: int) -> int:
         """The other ends of the edges that must move if this vertex is to be removed."""
-        ends = self._outside_a_clique(vertex)
-        if ends.bit_count() <= 1:
-            return ends
-        around = self._around(vertex)
-        for twin in members(around):
-            theirs = self._around(twin)
-            inside = self._vertices & ~(1 << vertex | 1 << twin)
-            if theirs.bit_count() == around.bit_count() and self._linked(around, theirs, inside):
-                return 1 << twin
+        ends = self._outside_a_clique(self._around(vertex))
+        if ends.bit_count() > 1:
+            for twin in members(self._around(vertex)):
+                if self._are_twins(vertex, twin):
+                    return 1 << twin
         return ends
+
+    def _are_twins(self, vertex: int, twin: int) -> bool:
+        ours, theirs = self._around(vertex), self._around(twin)
+        inside = self._vertices & ~(1 << vertex | 1 << twin)
+        return theirs.bit_count() == ours.bit_count() and self._linked(ours, theirs, inside)
 
     def _remove_with_free_neighbours(self, vertex: int) -> None:
         if not self._rim >> vertex & 1:
@@ -90,9 +117,9 @@ class _Remainder:
     def _around(self, vertex: int) -> int:
         return self._neighbours[vertex] & self._vertices
 
-    def _outside_a_clique(self, vertex: int) -> int:
-        """The neighbours that a greedy clique among them leaves out."""
-        outside = candidates = self._around(vertex)
+    def _outside_a_clique(self, vertices: int) -> int:
+        """Those that a greedy clique among them leaves out."""
+        outside = candidates = vertices
         while candidates:
             chosen = next(members(candidates))
             outside &= ~(1 << chosen)

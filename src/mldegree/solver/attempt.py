@@ -15,11 +15,11 @@ from mldegree.solver.programs.tape import Tape
 from mldegree.solver.proof import trace
 from mldegree.solver.proof.ledger import Ledger, Prover
 from mldegree.solver.recorded import RecordedSystem
-from mldegree.solver.search.monodromy import Monodromy
+from mldegree.solver.search.monodromy import FIRST_ROUTES, Monodromy
 from mldegree.solver.search.pencil import Pencil
 from mldegree.solver.search.sliced import SlicedFamily
 from mldegree.solver.search.tracking import Tracker
-from mldegree.solver.system import Family, System, coarse, random_complex
+from mldegree.solver.system import Family, System, random_complex
 from mldegree.solver.workers import Workers
 
 # A slice may have this many times `max_solutions` points.
@@ -66,7 +66,8 @@ class Attempt:
         self.stage = Stage.SOLVING
         self.rng = rng
         self.sliced = SlicedFamily(RecordedSystem(system))
-        self.bases = coarse(random_complex(rng, 2, self.sliced.parameters))
+        self.bases = self.sliced.base_points(system.base_points(rng), rng)
+        self._scalings = system.first_scalings(rng, FIRST_ROUTES)
         self._searches: list[Monodromy] = []
         self._slid = [0, 0]  # how many points of each slice have been slid to the fibre
         self._slid_back = [0, 0]
@@ -104,7 +105,7 @@ class Attempt:
     def estimate(self) -> int:
         """Stop by heuristic, once further paths have long found nothing."""
         search = self.fibres
-        search.start(straight_routes=1)
+        search.start(self._scalings, straight_routes=1)
         first_size = search.size
         while True:
             # Where there were stragglers, or the sides still differ, more are likely.
@@ -116,10 +117,10 @@ class Attempt:
     def start(self) -> None:
         """Find what the first routes lead to, in the fibres and in the slices."""
         self._on_batch()  # what a checkpoint held is proved first, as a stop may come soon
-        self.fibres.start()
+        self.fibres.start(self._scalings)
         self._first_paths = self._first_paths or self.fibres.paths
         self.stage = Stage.SLICING
-        self.slices.start()
+        self.slices.start(self.sliced.extended(self._scalings))
         self._followed = {search: list(map(len, search.solutions)) for search in self._searches}
 
     def state(self) -> dict[str, np.ndarray]:
@@ -138,7 +139,7 @@ class Attempt:
             raise ValueError("its equations are not those of this count")
         slid = state["slid"].tolist()
         self._slid, self._slid_back, self._first_paths = slid[:2], slid[2:4], slid[4]
-        searches = [self.fibres, self.slices] if "1_gammas" in state else [self.fibres]
+        searches = [self.fibres, self.slices] if "1_bends" in state else [self.fibres]
         for number, search in enumerate(searches):
             search.restore({name: state[f"{number}_{name}"] for name in search.state()})
 

@@ -1,12 +1,21 @@
 """What the tracker, the Krawczyk test and the trace test need to know about a model."""
 
 from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 import numpy as np
 
 from mldegree.counts import Fibre
 from mldegree.solver.programs.elimination import Factorisation, Matrix
 from mldegree.solver.programs.tape import Tape, Value, Values
+
+
+class Scalings(NamedTuple):
+    """Symmetries of a family, one in each row: what they multiply by. All have modulus 1."""
+
+    parameters: np.ndarray
+    unknowns: np.ndarray
+    features: np.ndarray | None = None  # for a `System`
 
 
 class Equations(ABC):
@@ -71,6 +80,11 @@ class Family(ABC):
         """Rows of solutions, and the rows of parameters that they solve. Only monodromy asks."""
         raise NotImplementedError
 
+    def scalings(self, turns: np.ndarray) -> Scalings:
+        """Those that homogeneity gives, with γ = exp(2πi·turn)."""
+        gammas = coarse(np.exp(2j * np.pi * turns))[:, None]
+        return Scalings(gammas.repeat(self.parameters, axis=1), gammas**self.weights)
+
     def factorise(self, tape: Tape, equations: Equations) -> Factorisation:
         return Factorisation(tape, equations.jacobian(), self.symmetric)
 
@@ -91,6 +105,16 @@ class System(Family):
     @abstractmethod
     def at(self, tape: Tape, x: Values, p: Values) -> Point: ...
 
+    def base_points(self, rng: np.random.Generator) -> np.ndarray:
+        """Two rows of `coarse` parameters, which are generic and independent up to symmetries."""
+        return coarse(random_complex(rng, 2, self.parameters))
+
+    def first_scalings(self, rng: np.random.Generator, count: int) -> Scalings:
+        """Symmetries of the first base point, from which straight routes to the second mix well."""
+        scalings = self.scalings(even_turns(rng, count))
+        gammas = scalings.parameters[:, :1].repeat(self.features, axis=1)
+        return scalings._replace(features=gammas**self.feature_weight)
+
     def fibre(self, p: np.ndarray, solutions: np.ndarray, tails: np.ndarray | None = None) -> Fibre:
         """These parameters and solutions, exactly, in the model's own terms."""
         return Fibre(p, solutions, tails)
@@ -99,6 +123,10 @@ class System(Family):
 def coarse(numbers: np.ndarray) -> np.ndarray:
     """Rounded to 24 binary places, so that a route between multiples of them starts exactly."""
     return np.round(numbers * 2**24) / 2**24
+
+
+def even_turns(rng: np.random.Generator, count: int) -> np.ndarray:
+    return rng.random() + np.arange(count) / count
 
 
 def random_complex(rng: np.random.Generator, *shape: int) -> np.ndarray:

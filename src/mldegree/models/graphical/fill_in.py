@@ -7,30 +7,31 @@ matrix, equation ij is Σ w Θ_ij = 0, and the Jacobian entry (ij, kl) is a cons
 system of the cone over the graph, written from the apex (Proposition 4.11).
 """
 
-from collections.abc import Container
 from itertools import combinations_with_replacement
 
 import numpy as np
 
 from mldegree.counts import Fibre
 from mldegree.graphs.covers import Cover
+from mldegree.graphs.trace_line import TraceLine
 from mldegree.models.graphical.problem import GraphProblem
 from mldegree.options import Model
 from mldegree.solver.programs.elimination import Matrix
 from mldegree.solver.programs.tape import Tape, Value, Values
-from mldegree.solver.system import Point, System, random_complex
+from mldegree.solver.system import Point, Scalings, System, coarse, random_complex
 
 Entries = dict[tuple[int, int], Value]
 # Bordering widens the balls of a large inverse at every vertex, far more than a sweep does.
 _LARGEST_BORDERED = 12
+# Its modulus at the base points. Larger ones take more steps, and smaller ones mix too little.
+_CORRELATION = 0.75
 
 
 class FillInSystem(System):
     """The parameters are the entries on the edges and then, if Gaussian, the variances."""
 
-    def __init__(
-        self, problem: GraphProblem, cover: Cover, moving: Container[tuple[int, int]] = ()
-    ) -> None:
+    def __init__(self, problem: GraphProblem, cover: Cover, line: TraceLine | None = None) -> None:
+        moving, probed = line or ((), cover.fill)
         self.problem, self.cover, self.fill = problem, cover, cover.fill
         self.gaussian = problem.model == Model.GAUSSIAN
         variances = tuple((i, i) for i in range(problem.vertices) if self.gaussian)
@@ -39,8 +40,8 @@ class FillInSystem(System):
         self.unknowns = self.symmetric = len(cover.fill)
         self.parameters = len(self.data_pairs)
         self.weights = np.ones(self.unknowns, int)
-        # Fewer than all unknowns would not tell the solutions of a glued graph apart.
-        self.features = self.unknowns
+        self.probed = [at for at, pair in enumerate(cover.fill) if pair in probed]
+        self.features = len(self.probed)
         # Separators come first, so that each clique's inverse can be built on one of theirs.
         self.blocks = []
         for block in sorted(cover.blocks, key=len):
@@ -57,6 +58,27 @@ class FillInSystem(System):
         for (i, j), value in zip(self.fill + self.data_pairs, [*x, *p], strict=True):
             entries[i, j] = entries[j, i] = value
         return entries
+
+    def base_points(self, rng: np.random.Generator) -> np.ndarray:
+        """Rescaling the variables makes the variances anything, so only correlations are random."""
+        bases = super().base_points(rng)
+        if self.gaussian:
+            bases = coarse(_CORRELATION * bases)
+            bases[:, len(self.problem.edges) :] = [[1], [1j]]
+        return bases
+
+    def first_scalings(self, rng: np.random.Generator, count: int) -> Scalings:
+        """Multiply each Gaussian variable by a power of i.
+
+        The variances then go from ±1 to i, and stay far from 0, where many solutions have a pole.
+        """
+        if not self.gaussian:
+            return super().first_scalings(rng, count)
+        units = rng.choice([1, 1j, -1, -1j], (count, self.problem.vertices))
+        data, fill = (
+            units[:, np.array(pairs)].prod(axis=2) for pairs in (self.data_pairs, self.fill)
+        )
+        return Scalings(data, fill, fill[:, self.probed])
 
     def start_pairs(self, rng: np.random.Generator, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Random edge weights give a precision matrix, and its inverse gives both x and p."""
@@ -144,10 +166,11 @@ class FillInPoint(Point):
         return [tape.sum(plus, minus) for plus, minus in sums]
 
     def probe(self, weights: Values) -> Value:
-        return self.tape.sum(zip(weights, self.x, strict=True))
+        return self.tape.sum(zip(self.probe_gradient(weights), self.x, strict=True))
 
     def probe_gradient(self, weights: Values) -> list[Value]:
-        return list(weights)
+        by_unknown = dict(zip(self.system.probed, weights, strict=True))
+        return list(map(by_unknown.get, range(len(self.x))))
 
     def other_chart(self) -> list[Value]:
         """The edge weights, from the precision matrix Σ w Θ."""

@@ -27,11 +27,12 @@ class GraphProblem(Problem):
 
     def system(self, rng: np.random.Generator) -> System:
         from mldegree.graphs.covers import chordal_cover
-        from mldegree.graphs.moving import moving_edges
+        from mldegree.graphs.trace_line import trace_line
         from mldegree.models.graphical.fill_in import FillInSystem
 
         cover = chordal_cover(self.vertices, self.edges, rng)
-        return FillInSystem(self, cover, moving_edges(self.vertices, self.edges, rng))
+        line = trace_line(self.vertices, self.edges, cover.fill, self.model == Model.EXTREMAL, rng)
+        return FillInSystem(self, cover, line)
 
     def identity(self) -> str:
         return f"{self.model} graph {self.vertices} {' '.join(f'{i}-{j}' for i, j in self.edges)}"

@@ -1,8 +1,8 @@
 """Finds solutions at two base points by carrying each known one back and forth between them.
 
-The routes lead from γ·p₀ to p₁, for several unit γ. A family is homogeneous, so
-the solutions at γ·p₀ are known from those at p₀, and any two routes form a loop. This is the
-monodromy graph of Duff, Hill, Jensen, Lee, Leykin and Sommars (2019).
+The routes lead from γ·p₀ to p₁, for several symmetries γ of the family, such as a unit factor. The
+solutions at γ·p₀ are known from those at p₀, so any two routes form a loop. This is the monodromy
+graph of Duff, Hill, Jensen, Lee, Leykin and Sommars (2019).
 """
 
 from collections.abc import Callable, Mapping
@@ -14,7 +14,7 @@ from mldegree.solver.kernels.tracker import Paths
 from mldegree.solver.programs.evaluation import multiply
 from mldegree.solver.search.solutions import SolutionSet, image_program
 from mldegree.solver.search.tracking import LADDERS, Tracker, arrived, routes_between
-from mldegree.solver.system import coarse, random_complex
+from mldegree.solver.system import Scalings, even_turns, random_complex
 
 # What is known of a solution's path along one route. `_FAILED + k` has failed on k of `LADDERS`.
 _UNTRIED, _LINKED, _WAITING, _FAILED = range(4)
@@ -46,7 +46,7 @@ _MOST_NEW_ROUTES = 32
 _RICH_YIELD, _FEW_FINDS = 0.02, 16
 # A round of paths is one for each solution and this many more, as few solutions mix slowly.
 _EXTRA_PATHS = 350
-_FIRST_ROUTES = 3
+FIRST_ROUTES = 3
 _BEND = 5.0
 
 
@@ -73,8 +73,9 @@ class Monodromy:
         self._fruitless_paths = 0  # since the last new solution
         self._work_when_fruitful = self._work_per_path = 0.0
         self._fruitless_retry_work = 0.0
-        self._gammas = np.empty(0, complex)
-        self._bends = np.empty((0, bases.shape[1]), complex)
+        # By route: what γ multiplies the parameters and the unknowns by, and the bend.
+        self._gammas = self._bends = np.empty((0, bases.shape[1]), complex)
+        self._turns = np.empty((0, tracker.family.unknowns), complex)
         self._status = [np.zeros((0, 0), np.int8) for _ in bases]  # by route and solution
         self._closed_routes = 0  # those that every known solution must take
         # From each side, batches of (route, source, *paths) that singles could not finish.
@@ -103,7 +104,7 @@ class Monodromy:
     def _round_of_work(self) -> float:
         return self._work_per_path * (self.size + _EXTRA_PATHS)
 
-    def start(self, straight_routes: int = _FIRST_ROUTES) -> None:
+    def start(self, scalings: Scalings | None = None, straight_routes: int = FIRST_ROUTES) -> None:
         """Find some solutions, and all that the first routes lead to from them.
 
         Straight routes take 40% fewer steps. But they lie in one plane, where a few solutions of
@@ -111,11 +112,9 @@ class Monodromy:
         """
         if not len(self._gammas):
             self._seed()
-            numbers = np.arange(_FIRST_ROUTES)
-            self._add_routes(
-                self.rng.random() + numbers / _FIRST_ROUTES, numbers >= straight_routes
-            )
-        self._closed_routes = max(self._closed_routes, _FIRST_ROUTES)
+            scalings = scalings or self.tracker.family.scalings(even_turns(self.rng, FIRST_ROUTES))
+            self._add_routes(scalings, np.arange(FIRST_ROUTES) >= straight_routes)
+        self._closed_routes = max(self._closed_routes, FIRST_ROUTES)
         self._close()
         self._work_per_path = self._work_per_path or max(self.tracker.work / self.paths, 1.0)
 
@@ -123,6 +122,7 @@ class Monodromy:
         """All that `restore` needs to go on, as arrays."""
         state = {
             "gammas": self._gammas,
+            "turns": self._turns,
             "bends": self._bends,
             "counters": np.array([getattr(self, name) for name in _COUNTERS], float),
             "work": np.array(self.tracker.work),
@@ -135,7 +135,7 @@ class Monodromy:
     def restore(self, state: Mapping[str, np.ndarray]) -> None:
         """Go on from a `state`, which is not trusted: at worst, a false one wastes time."""
         if len(state["gammas"]):
-            self._set_routes(state["gammas"], state["bends"])
+            self._set_routes(state["gammas"], state["turns"], state["bends"])
         for name, value in zip(_COUNTERS, state["counters"].tolist(), strict=True):
             setattr(self, name, type(getattr(self, name))(value))
         self.tracker.work = float(state["work"])
@@ -161,22 +161,21 @@ class Monodromy:
 
     def scatter(self, side: int, points: np.ndarray) -> None:
         """Send each of these solutions to the other side, along a random route of its own."""
-        gammas = np.exp(2j * np.pi * self.rng.random((len(points), 1)))
+        gammas, turns, _ = self.tracker.family.scalings(self.rng.random(len(points)))
         bends = _BEND * random_complex(self.rng, len(points), self.bases.shape[1])
         routes = routes_between(gammas * self.bases[side], self.bases[1 - side], bends)
-        starts = points * gammas**self.tracker.family.weights
-        paths = self.tracker.carry(starts, routes, np.arange(len(points)))
+        paths = self.tracker.carry(points * turns, routes, np.arange(len(points)))
         self._count_paths(len(points), fruitful=False)
         self.adopt(1 - side, paths.points[arrived(paths)])
 
-    def _add_routes(self, turns: np.ndarray, curved: np.ndarray) -> None:
-        aside = _BEND * curved[:, None] * random_complex(self.rng, len(turns), self.bases.shape[1])
-        gammas = coarse(np.exp(2j * np.pi * turns))
-        self._set_routes(np.append(self._gammas, gammas), np.vstack([self._bends, aside]))
+    def _add_routes(self, scalings: Scalings, curved: np.ndarray) -> None:
+        bends = _BEND * curved[:, None] * random_complex(self.rng, *scalings.parameters.shape)
+        old, new = (self._gammas, self._turns, self._bends), (*scalings[:2], bends)
+        self._set_routes(*map(np.vstack, zip(old, new, strict=True)))
 
-    def _set_routes(self, gammas: np.ndarray, all_bends: np.ndarray) -> None:
-        self._gammas, self._bends = gammas, all_bends
-        self._turns = forth, back = self._gammas[:, None], self._gammas[:, None].conj()
+    def _set_routes(self, gammas: np.ndarray, turns: np.ndarray, all_bends: np.ndarray) -> None:
+        self._gammas, self._turns, self._bends = gammas, turns, all_bends
+        forth, back = gammas, gammas.conj()
         bends = [self._bends, back * self._bends] if self._bends.any() else [None, None]
         self._routes = [
             routes_between(forth * self.bases[0], self.bases[1], bends[0]),
@@ -219,7 +218,9 @@ class Monodromy:
         if not (self._known(side)[self._closed_routes :] == _UNTRIED).any():
             self._closed_routes = len(self._gammas)
             count = np.clip(_SMALLEST_BATCH // self.size, 1, _MOST_NEW_ROUTES)
-            self._add_routes(self.rng.random(count), np.ones(count, bool))
+            self._add_routes(
+                self.tracker.family.scalings(self.rng.random(count)), np.ones(count, bool)
+            )
         known = self._known(side)
         route, source = _positions(known[self._closed_routes :] == _UNTRIED)
         order = np.argsort((known == _LINKED).sum(axis=0)[source], kind="stable")
@@ -317,7 +318,7 @@ class Monodromy:
 
     def _factors(self, side: int, route: np.ndarray) -> np.ndarray:
         """What takes a solution at a base point to one at the start of each route."""
-        return (self._turns[side] ** self.tracker.family.weights)[route]
+        return (self._turns.conj() if side else self._turns)[route]
 
     def _record(
         self,

@@ -7,14 +7,15 @@ import numpy as np
 from mldegree.solver.programs.elimination import Matrix
 from mldegree.solver.programs.evaluation import enclose_outputs
 from mldegree.solver.programs.tape import Tape, Value, Values
-from mldegree.solver.system import Equations, Family, System, random_complex
+from mldegree.solver.system import Equations, Family, Scalings, System, coarse, random_complex
 
 
 class SlicedFamily(Family):
-    """The unknowns are (x, s). The parameters are t₀, v, the probe's weights, and a root of c.
+    """The unknowns are (x, s). The parameters are t₀, v, the probe's weights w, and a height h.
 
-    With that root the family is homogeneous. The direction and the probe must vary in the
-    monodromy: with both fixed, solutions with large s are hardly ever reached.
+    The level c is a constant times h·w₀^feature_weight, which makes the family homogeneous. The
+    direction and the probe must vary in the monodromy: with both fixed, solutions with large s are
+    hardly ever reached. But a lone rate or weight is only a unit, and is 1 on the first routes.
     """
 
     def __init__(self, system: System) -> None:
@@ -29,9 +30,10 @@ class SlicedFamily(Family):
         """(t₀, v, the weights, c), with v filled up by zeros."""
         size, moving = self.system.parameters, self.system.moving
         rates = dict(zip(moving, p[size:], strict=False))
-        power = reduce(tape.product, [p[-1]] * (1 + self.system.feature_weight))
+        weights = p[size + len(moving) : -1]
+        power = reduce(tape.product, [weights[0]] * self.system.feature_weight, p[-1])
         level = tape.sum(times=[(self._typical_level, power)])
-        return p[:size], list(map(rates.get, range(size))), p[size + len(moving) : -1], level
+        return p[:size], list(map(rates.get, range(size))), weights, level
 
     def at(self, tape: Tape, x: Values, p: Values) -> Equations:
         return _SlicedEquations(self, tape, x, p)
@@ -44,8 +46,27 @@ class SlicedFamily(Family):
         level = enclose_outputs(program, np.hstack([x, data, weights])).high
         s, v = random_complex(rng, count, 1), random_complex(rng, count, len(self.system.moving))
         data[:, self.system.moving] -= s * v
-        root = (level / self._typical_level) ** (1 / (1 + self.system.feature_weight))
-        return np.hstack([x, s]), np.hstack([data, v, weights, root])
+        height = level / self._typical_level / weights[:, :1] ** self.system.feature_weight
+        return np.hstack([x, s]), np.hstack([data, v, weights, height])
+
+    def base_points(self, data: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """The system's base points, with a random line and slice for each."""
+        v, weights = (
+            coarse(random_complex(rng, 2, size)) if size > 1 else np.ones((2, size))
+            for size in (len(self.system.moving), self.system.features)
+        )
+        return np.hstack([data, v, weights, coarse(random_complex(rng, 2, 1))])
+
+    def extended(self, scalings: Scalings) -> Scalings:
+        """Symmetries of the system, as symmetries of this family."""
+        data, x, features = scalings
+        assert features is not None
+        rates, ones = data[:, self.system.moving], np.ones((len(data), 1))
+        s, v = (rates, ones) if rates.shape[1] == 1 else (ones, rates)
+        first_weight = ones if features.shape[1] == 1 else rates[:, :1]
+        level = first_weight * features[:, :1]
+        weights, height = level / features, level / first_weight**self.system.feature_weight
+        return Scalings(np.hstack([data, v, coarse(weights), coarse(height)]), np.hstack([x, s]))
 
 
 class _SlicedEquations(Equations):
