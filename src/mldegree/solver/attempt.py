@@ -36,7 +36,7 @@ _HARMLESS_COPIES = 32
 # that. They do help when one side has a solution that the other cannot reach.
 _QUICK_PATIENCE = 1
 _FIBRE_WASTE, _SLICE_WASTE, _UNEVEN_WASTE = 30, 15, 6
-_WASTE_BEFORE_SLIDING_BACK = 2
+_WASTE_BEFORE_SLIDING = 3  # where loops suffice
 # At most so many late points are followed up at once, with this many paths or so many each.
 _MOST_FOLLOWED, _FOLLOW_UPS, _FEWEST_WAYS = 64, 16, 4
 
@@ -279,7 +279,7 @@ class Attempt:
 
     def _slide_back(self) -> bool:
         """Slide a fibre to its slice if that has fewer points. For a linear model it lacks some."""
-        if self.system.loops_suffice and self.slices.waste < _WASTE_BEFORE_SLIDING_BACK:
+        if self.system.loops_suffice and self.slices.waste < _WASTE_BEFORE_SLIDING:
             return False
         for side, found in enumerate(self.fibres.solutions):
             waiting = found.points[self._slid_back[side] :]
@@ -294,6 +294,8 @@ class Attempt:
 
     def _slide(self, paths_in_loops: int) -> bool:
         """Slide a slice to its fibre, once extra loops have taken as many paths as that will."""
+        if self.system.loops_suffice and self.fibres.waste < _WASTE_BEFORE_SLIDING:
+            return False
         for side, found in enumerate(self.slices.solutions):
             waiting = found.points[self._slid[side] :]
             if len(waiting) and sum(self._slid) + len(waiting) <= paths_in_loops:

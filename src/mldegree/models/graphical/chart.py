@@ -28,12 +28,12 @@ class FillChart(MatrixChart):
         cover = nx.empty_graph(self.problem.vertices)
         cover.add_edges_from(self.problem.edges + system.fill)
         self.cliques = [sorted(clique) for clique in atom_sets({v: set(cover[v]) for v in cover})]
-        self.known_blocks = system.cover.blocks.keys() - {block for block, _, _ in system.blocks}
+        self.known_blocks = [block.order for block in system.blocks if not block.inside]
         self.pairs = np.array(system.fill + system.data_pairs).T
 
     def readings(self, tape: Tape, point: Point, x: Values, velocity: Values) -> Readings:
-        blocks = cast(FillInPoint, point).blocks
-        precisions = [theta[i, i] for block, _, _, theta in blocks for i in block]
+        precision, blocks = cast(FillInPoint, point).precision, self.system.blocks
+        precisions = [precision(b, i, i) for b in blocks if b.inside for i in b.order]
         condition = tape.product(mixture(tape, precisions), mixture(tape, [tape.one, *x]))
         return Readings(x, condition, x)
 

@@ -7,7 +7,9 @@ matrix, equation ij is Σ w Θ_ij = 0, and the Jacobian entry (ij, kl) is a cons
 system of the cone over the graph, written from the apex (Proposition 4.11).
 """
 
+from collections import Counter
 from itertools import combinations_with_replacement
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,16 +17,21 @@ from mldegree.counts import Fibre
 from mldegree.graphs.covers import Cover
 from mldegree.graphs.trace_line import TraceLine
 from mldegree.models.graphical.problem import GraphProblem
+from mldegree.models.graphical.regressions import Entries, Order, Regressions, block_orders
 from mldegree.options import Model
 from mldegree.solver.programs.elimination import Matrix
 from mldegree.solver.programs.tape import Tape, Value, Values
 from mldegree.solver.system import Point, Scalings, System, coarse, random_complex
 
-Entries = dict[tuple[int, int], Value]
-# Bordering widens the balls of a large inverse at every vertex, far more than a sweep does.
-_LARGEST_BORDERED = 12
 # Its modulus at the base points. Larger ones take more steps, and smaller ones mix too little.
 _CORRELATION = 0.75
+
+
+class Block(NamedTuple):
+    order: Order
+    weight: int
+    inside: list[tuple[int, int, int]]  # the number of each unknown in it, and its two vertices
+    inner: Order  # the longest start of its order that is another block's, if any
 
 
 class FillInSystem(System):
@@ -42,12 +49,7 @@ class FillInSystem(System):
         self.weights = np.ones(self.unknowns, int)
         self.probed = [at for at, pair in enumerate(cover.fill) if pair in probed]
         self.features = len(self.probed)
-        # Separators come first, so that each clique's inverse can be built on one of theirs.
-        self.blocks = []
-        for block in sorted(cover.blocks, key=len):
-            inside = [(e, i, j) for e, (i, j) in enumerate(self.fill) if i in block and j in block]
-            if inside:
-                self.blocks.append((block, cover.blocks[block], inside))
+        self.blocks = _blocks(cover)
 
     def at(self, tape: Tape, x: Values, p: Values) -> Point:
         return FillInPoint(self, tape, x, p)
@@ -111,37 +113,56 @@ class FillInSystem(System):
         return Fibre(data, solutions, tails, self.fill)
 
 
+def _blocks(cover: Cover) -> list[Block]:
+    """Separators come first."""
+    orders = block_orders(cover.blocks, cover.fill)
+    blocks = []
+    for block, order in orders.items():
+        inside = [(e, i, j) for e, (i, j) in enumerate(cover.fill) if i in block and j in block]
+        starts = (order[:end] for end in range(len(order) - 1, 0, -1))
+        inner = next((start for start in starts if orders.get(frozenset(start)) == start), ())
+        blocks.append(Block(order, cover.blocks[block], inside, inner))
+    return blocks
+
+
 class FillInPoint(Point):
     def __init__(self, system: FillInSystem, tape: Tape, x: Values, p: Values) -> None:
         self.system, self.tape, self.x = system, tape, x
-        self._inverses = _BlockInverses(tape, system.entries(x, p), system.gaussian)
-        self.blocks = [(b, w, inside, self.precision(b)) for b, w, inside in system.blocks]
+        self._regressions = Regressions(tape, system.entries(x, p), system.gaussian)
 
-    def precision(self, block: frozenset[int]) -> Entries:
-        """That of one block: its inverse or, if extremal, half its Θ."""
-        return self._inverses.of(block)
+    def precision(self, block: Block, i: int, j: int) -> Value:
+        """An entry of the block's inverse or, if extremal, of half its Θ."""
+        return self._regressions.precision(block.order, i, j, block.inner)
+
+    def _concentration(self, i: int, j: int, factor: int) -> Value:
+        """An entry of factor · Σ w Θ. The regressions that blocks share cancel on paper."""
+        weights = Counter[Order]()
+        for order, weight, _, _ in self.system.blocks:
+            if i in order and j in order:
+                for end in range(max(order.index(i), order.index(j)), len(order)):
+                    weights[order[: end + 1]] += factor * weight
+        return self._regressions.entry((item for item in weights.items() if item[1]), i, j)
 
     def residual(self) -> list[Value]:
         # This sign makes the Jacobian one formula for both models, as Σ is −Γ/2 plus constants.
         sign = -1 if self.system.gaussian else 1
-        terms: list[list[tuple[float, Value]]] = [[] for _ in self.x]
-        for _, weight, inside, theta in self.blocks:
-            for e, i, j in inside:
-                terms[e].append((sign * weight, theta[i, j]))
-        return [self.tape.sum(times=row) for row in terms]
+        return [self._concentration(i, j, sign) for i, j in self.system.fill]
 
-    def _weighted(self, weight: int, theta: Entries) -> Entries:
-        if abs(weight) == 1:
-            return theta
-        return {at: self.tape.sum(times=[(abs(weight), value)]) for at, value in theta.items()}
+    def _weighted(self, block: Block, i: int, j: int) -> Value:
+        return self.tape.sum(times=[(abs(block.weight), self.precision(block, i, j))])
 
     def jacobian(self) -> Matrix:
         sums: dict[tuple[int, int], tuple[list, list]] = {}
-        for _, weight, inside, theta in self.blocks:
-            scaled = self._weighted(weight, theta)
-            for count, (e, i, j) in enumerate(inside):
-                for f, k, m in inside[: count + 1]:
-                    products = sums.setdefault((e, f), ([], []))[weight < 0]
+        for block in self.system.blocks:
+            theta: Entries = {}
+            scaled: Entries = {}
+            touched = {vertex for _, *pair in block.inside for vertex in pair}
+            for i, j in combinations_with_replacement(touched, 2):
+                theta[i, j] = theta[j, i] = self.precision(block, i, j)
+                scaled[i, j] = scaled[j, i] = self._weighted(block, i, j)
+            for count, (e, i, j) in enumerate(block.inside):
+                for f, k, m in block.inside[: count + 1]:
+                    products = sums.setdefault((e, f), ([], []))[block.weight < 0]
                     products += (scaled[i, k], theta[j, m]), (scaled[i, m], theta[j, k])
         jacobian: Matrix = [[None] * len(self.x) for _ in self.x]
         for (e, f), (plus, minus) in sums.items():
@@ -152,17 +173,23 @@ class FillInPoint(Point):
         """Σ w (Θ V Θ)_ij, for the direction as a matrix V."""
         tape, rates = self.tape, self.system.entries([None] * len(self.x), direction)
         sums: list[tuple[list, list]] = [([], []) for _ in self.x]
-        for block, weight, inside, theta in self.blocks:
-            scaled = self._weighted(weight, theta)
-            rows: dict[int, list[Value]] = {}
-            for e, i, j in inside:
+        for block in self.system.blocks:
+            moving = {
+                m: column
+                for m in block.order
+                if (column := [(k, v) for k in block.order if (v := rates.get((k, m))) is not None])
+            }
+            rows: dict[int, list[Value]] = {}  # of w Θ V
+            for e, i, j in block.inside:
                 if j in rows:
                     i, j = j, i
                 elif i not in rows:
                     rows[i] = [
-                        tape.sum([(scaled[i, k], rates.get((k, m))) for k in block]) for m in block
+                        tape.sum([(self._weighted(block, i, k), rate) for k, rate in column])
+                        for column in moving.values()
                     ]
-                sums[e][weight < 0].extend(zip(rows[i], [theta[m, j] for m in block], strict=True))
+                theta = [self.precision(block, m, j) for m in moving]
+                sums[e][block.weight < 0].extend(zip(rows[i], theta, strict=True))
         return [tape.sum(plus, minus) for plus, minus in sums]
 
     def probe(self, weights: Values) -> Value:
@@ -174,100 +201,6 @@ class FillInPoint(Point):
 
     def other_chart(self) -> list[Value]:
         """The edge weights, from the precision matrix Σ w Θ."""
-        system = self.system
-        terms: dict[tuple[int, int], list] = {pair: [] for pair in system.data_pairs}
-        for block, weight in system.cover.blocks.items():
-            for pair, value in self.precision(block).items():
-                terms.get(pair, []).append((weight, value))
-        factor = 2 if system.gaussian else -2
-        return [
-            self.tape.sum(times=[(w * (factor if i != j else 1), value) for w, value in row])
-            for (i, j), row in terms.items()
-        ]
-
-
-class _BlockInverses:
-    """Precision matrices of sets of vertices, each made from a smaller one by adding a vertex.
-
-    Regressing the new vertex on the others gives coefficients u and a residual variance d, and adds
-    u uᵀ / d. A block's determinant is the product of its d, so a finite ball for 1/d proves it
-    nonzero. An extremal block is regressed from one of its own vertices, and gives half its Θ.
-    """
-
-    def __init__(self, tape: Tape, entries: Entries, gaussian: bool) -> None:
-        self.tape, self.entries, self.gaussian = tape, entries, gaussian
-        self.known: dict[frozenset[int], Entries] = {frozenset(): {}}
-
-    def of(self, block: frozenset[int]) -> Entries:
-        if block not in self.known and len(block) > _LARGEST_BORDERED:
-            self.known[block] = self._sweep(sorted(block))
-        elif block not in self.known:
-            added = self._last_vertex(block)
-            self.known[block] = self._border(sorted(block - {added}), added)
-        return self.known[block]
-
-    def _sweep(self, vertices: list[int]) -> Entries:
-        """Gauss–Jordan elimination, whose pivots are the same residual variances d."""
-        tape, entries, root = self.tape, self.entries, vertices[0]
-        inner = vertices if self.gaussian else vertices[1:]
-        pairs = list(combinations_with_replacement(inner, 2))
-        matrix: Entries = {}
-        # Sweeping every pivot turns a symmetric matrix into minus its inverse.
-        for i, j in pairs:
-            if self.gaussian:
-                terms = [(-1, entries[i, j])]
-            else:
-                terms = [(1, entries.get((i, j))), (-1, entries[root, i]), (-1, entries[root, j])]
-            matrix[i, j] = matrix[j, i] = tape.sum(times=terms)
-        for k in inner:
-            inverse = tape.reciprocal(times=[(-1, matrix[k, k])])
-            scaled = {i: tape.sum((), [(matrix[i, k], inverse)]) for i in inner if i != k}
-            for i, j in pairs:
-                if k not in (i, j):
-                    entry = tape.sum((), [(scaled[i], matrix[k, j])], [(1, matrix[i, j])])
-                    matrix[i, j] = matrix[j, i] = entry
-            for i, value in scaled.items():
-                matrix[i, k] = matrix[k, i] = value
-            matrix[k, k] = inverse
-        if not self.gaussian:
-            for i in [*inner, root]:
-                row = [(-1, matrix[i, j]) for j in inner]
-                matrix[i, root] = matrix[root, i] = tape.sum(times=row)
-        return matrix
-
-    def _last_vertex(self, block: frozenset[int]) -> int:
-        for vertex in sorted(block):
-            if block - {vertex} in self.known:
-                return vertex
-        return max(block - max(filter(block.issuperset, self.known), key=len))
-
-    def _border(self, old: list[int], new: int) -> Entries:
-        tape, entries, theta = self.tape, self.entries, self.of(frozenset(old))
-        if self.gaussian:
-            own = [(1.0, entries[new, new])]
-            column = {i: entries[i, new] for i in old}
-        elif not old:
-            return {(new, new): None}
-        else:
-            root = old[0]
-            own = [(2.0, entries[root, new])]
-            column = {
-                i: tape.sum(
-                    times=[(1, entries[root, i]), (1, entries[root, new]), (-1, entries[i, new])]
-                )
-                for i in old[1:]
-            }
-        u = {i: tape.sum([(theta[i, j], g) for j, g in column.items()]) for i in column}
-        inverse = tape.reciprocal(minus=[(u[i], g) for i, g in column.items()], times=own)
-        bordered: Entries = {(new, new): inverse}
-        if not self.gaussian and not column:
-            bordered[root, root] = inverse
-            bordered[root, new] = bordered[new, root] = tape.sum(times=[(-1, inverse)])
-            return bordered
-        if not self.gaussian:
-            u[root] = tape.sum(times=[(1, tape.one), *((-1, value) for value in u.values())])
-        for count, i in enumerate(old):
-            edge = bordered[i, new] = bordered[new, i] = tape.sum((), [(u[i], inverse)])
-            for j in old[: count + 1]:
-                bordered[i, j] = bordered[j, i] = tape.sum((), [(edge, u[j])], [(1, theta[i, j])])
-        return bordered
+        factor = 2 if self.system.gaussian else -2
+        pairs = self.system.data_pairs
+        return [self._concentration(i, j, factor if i != j else 1) for i, j in pairs]

@@ -19,12 +19,12 @@ from mldegree.solver.workers import SERIAL, WORK_BETWEEN_CHECKS, Workers
 FAST = Settings(
     ONE_LIMB, aim=0.03, accept=0.1, stride=0.02, noise=1e-7, first_step=0.004, max_steps=600.0
 )
-# A step in singles costs half as much, and they take four paths in five all the way.
+# A step in singles costs half as much, and they take nine paths in ten all the way.
 SINGLE = FAST._replace(
-    aim=0.045,
-    accept=0.13,
+    aim=0.06,
+    accept=0.2,
     stride=0.025,
-    noise=4e-3,
+    noise=1e-2,
     least_step=1e-5,
     max_steps=250.0,
     most_misses=4.0,
