@@ -57,7 +57,7 @@ def separated_share(system: FillInSystem, rng: np.random.Generator) -> float:
     """The number of the probe's values over that of the solutions, on three curved routes."""
     search = Monodromy(Tracker(system), system.base_points(rng), rng)
     search.start(straight_routes=0)
-    values = SolutionSet(system.features)
+    values = SolutionSet(len(system.probed))
     values.add(search.solutions[0].points[:, system.probed].copy())
     return len(values) / len(search.solutions[0])
 

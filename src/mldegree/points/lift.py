@@ -17,9 +17,10 @@ from mldegree.deadline import OutOfTime
 from mldegree.degree.result import digits, qualified
 from mldegree.graphs.covers import Cover
 from mldegree.io.graphs import as_graph
-from mldegree.models.graphical.fill_in import Entries, FillInPoint, FillInSystem
+from mldegree.models.graphical.fill_in import Block, FillInPoint, FillInSystem
 from mldegree.models.graphical.problem import GraphProblem
 from mldegree.models.graphical.reduction import pieces
+from mldegree.models.graphical.regressions import Entries, Order
 from mldegree.models.graphical.start import cover_of
 from mldegree.options import MAX_SOLUTIONS, Model, Options
 from mldegree.points.cache import keep, recall
@@ -144,17 +145,25 @@ class CornerSystem(FillInSystem):
 
 class _CornerPoint(FillInPoint):
     def __init__(self, system: CornerSystem, tape: Tape, x: Values, p: Values) -> None:
-        self._gamma, self._epsilon = system.entries(x, p[:-1]), p[-1]
         super().__init__(system, tape, x, p[:-1])
+        gamma = system.entries(x, p[:-1])
+        self._blocks = [block for block in system.blocks if block.inside]
+        self._theta = {b.order: _half_precision(tape, gamma, b.order, p[-1]) for b in self._blocks}
 
-    def precision(self, block: frozenset[int]) -> Entries:
-        return _half_precision(self.tape, self._gamma, sorted(block), self._epsilon)
+    def precision(self, block: Block, i: int, j: int) -> Value:
+        return self._theta[block.order][i, j]
+
+    def residual(self) -> list[Value]:
+        return [
+            self.tape.sum(times=[(b.weight, self._theta[b.order].get(pair)) for b in self._blocks])
+            for pair in self.system.fill
+        ]
 
     def drift(self, direction: Values) -> list[Value]:
         raise NotImplementedError("No path of the lift is followed by its tangent.")
 
 
-def _half_precision(tape: Tape, gamma: Entries, block: list[int], epsilon: Value) -> Entries:
+def _half_precision(tape: Tape, gamma: Entries, block: Order, epsilon: Value) -> Entries:
     """Half the inverse of a block of 11ᵀ/ε − Γ/2, in a form that has no pole at ε = 0.
 
     Regressed on the root k, variable i has the slope 1 − εΓ_ki/2, and twice the residual covariance

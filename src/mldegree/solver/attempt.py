@@ -36,7 +36,7 @@ _HARMLESS_COPIES = 32
 # that. They do help when one side has a solution that the other cannot reach.
 _QUICK_PATIENCE = 1
 _FIBRE_WASTE, _SLICE_WASTE, _UNEVEN_WASTE = 30, 15, 6
-_WASTE_BEFORE_SLIDING = 3  # where loops suffice
+_WASTE_BEFORE_SLIDING = 8  # where loops suffice
 # At most so many late points are followed up at once, with this many paths or so many each.
 _MOST_FOLLOWED, _FOLLOW_UPS, _FEWEST_WAYS = 64, 16, 4
 

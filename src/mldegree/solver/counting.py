@@ -188,14 +188,20 @@ class _Counter:
                 self.exact = exact_count(attempt.system, *known, most_terms, self.rng, self.workers)
 
     def _check_at_scale(self, attempt: Attempt) -> Check | Stop:
-        from mldegree.solver.proof.scaled_trace import Outcome, needs_arb, scaled_trace_test
+        from mldegree.solver.proof.scaled_trace import (
+            Outcome,
+            cheaper_side,
+            needs_arb,
+            scaled_trace_test,
+        )
 
         attempt.enter(Stage.REFINING)
-        fibre, cut = attempt.sides[0]
+        fibre, cut = cheaper_side(attempt.sides)
         self.bits = self.problem.constant_bits(self.best.value)
-        if needs_arb(fibre, cut, self.bits) and self._meets_generic_bound():
+        bits = max(self.bits, attempt.system.least_bits(self.best.value))
+        if needs_arb(fibre, cut, bits) and self._meets_generic_bound():
             return Check.GENERIC_BOUND
-        outcome = scaled_trace_test(fibre, cut, self.bits, self.workers)
+        outcome = scaled_trace_test(fibre, cut, bits, self.workers)
         if outcome is Outcome.PASSED:
             return Check.SCALED_TRACE
         return Stop.MISSING if outcome is Outcome.REFUTED else Stop.UNDECIDED

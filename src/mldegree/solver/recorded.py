@@ -52,7 +52,7 @@ class RecordedSystem(System):
         self.symmetric, self.weights = system.symmetric, system.weights
         self.moving, self.image_size = system.moving, system.image_size
         self.features, self.feature_weight = system.features, system.feature_weight
-        self._system = system
+        self.probed, self._system = system.probed, system
         tape = Tape(self.unknowns, self.parameters, max(self.parameters, self.features))
         self._recording = Recording(tape, system.at(tape, *tape.groups[:2]))
 

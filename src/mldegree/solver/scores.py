@@ -11,27 +11,24 @@ depends on the distribution alone, so the symmetry need not be known and costs n
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
+from mldegree.solver.modular_sample import ModularSample
 from mldegree.solver.programs import derivatives
 from mldegree.solver.programs.elimination import Factorisation, Matrix
 from mldegree.solver.programs.evaluation import enclose_outputs
 from mldegree.solver.programs.folding import FoldingTape
-from mldegree.solver.programs.modular import (
-    ModularProgram,
-    pivot_rows,
-    random_prime,
-    random_solution,
-)
+from mldegree.solver.programs.modular import pivot_rows
 from mldegree.solver.programs.tape import Program, Tape, Value, Values
 from mldegree.solver.recorded import Recording
 from mldegree.solver.system import Point, System, coarse, random_complex
 
 # Start pairs are the best conditioned of this many times as many as are needed.
 _START_SURPLUS = 2
+_RANDOM_FEATURES = 2
 
 
 class Scores(Point):
@@ -79,7 +76,7 @@ class Scores(Point):
 
     def probe(self, weights: Values) -> Value:
         entries = self.distribution()
-        forms = self.system.random_forms(self.system.features, len(entries))
+        forms = self.system.random_forms(_RANDOM_FEATURES, len(entries))
         scale = 2.0 ** -(len(entries).bit_length() // 2)  # keeps a feature near 1 in size
         features = [
             self.tape.sum(
@@ -87,7 +84,14 @@ class Scores(Point):
             )
             for form in forms
         ]
+        if self.system.ratio:
+            features.append(self.quotient(*self.system.ratio))
         return self.tape.sum(zip(weights, features, strict=True))
+
+    def quotient(self, top: int, bottom: int) -> Value:
+        """Of two entries of the distribution."""
+        entries = self.distribution()
+        return self.tape.product(entries[top], self.tape.reciprocal(times=[(1, entries[bottom])]))
 
     def probe_gradient(self, weights: Values) -> list[Value]:
         return derivatives.gradient(self.tape, self.probe(weights), self.x)
@@ -96,7 +100,8 @@ class Scores(Point):
 class ScoreSystem(System):
     """`is_injective` promises that x is a function of the distribution, which saves a little."""
 
-    features, feature_weight = 2, 0
+    features, feature_weight = _RANDOM_FEATURES, 0
+    ratio: tuple[int, int] | None = None  # of two entries, as one more feature
     loops_suffice = False
 
     def __init__(
@@ -114,7 +119,8 @@ class ScoreSystem(System):
         self._seed = int(rng.integers(2**63))
         tape = FoldingTape(unknowns, parameters, max(parameters, self.features))
         self._recording = Recording(tape, scores(self, tape, *tape.groups[:2]))
-        self._arrange_equations(rng)
+        self._sample = ModularSample(self, rng)
+        self._arrange_equations()
 
     def at(self, tape: Tape, x: Values, p: Values) -> Point:
         return self._recording.at(tape, x, p)
@@ -125,28 +131,23 @@ class ScoreSystem(System):
         signs = rng.choice([-1, 1], (count, size))
         return coarse(signs * rng.uniform(0.5, 1.5, (count, size))).tolist()
 
-    def _arrange_equations(self, rng: np.random.Generator) -> None:
+    def _arrange_equations(self) -> None:
         """Elimination has no pivoting, so put the rows in an order that works at a random solution.
 
         If the Jacobian is singular there, it is on the whole bundle, and generic data have no
         solution.
         """
-        size, prime = self.unknowns, random_prime(rng)
-        tape = Tape(size, self.parameters)
-        point = self.at(tape, *tape.groups)
-        residual = ModularProgram(tape, point.residual(), prime)
-        entries = ModularProgram(tape, [entry for row in point.jacobian() for entry in row], prime)
-
-        def jacobian_at(x: list[int], p: list[int]) -> np.ndarray:
-            return np.array(entries.run(x + p)).reshape(size, size)
-
-        solution = random_solution(residual, size, self.parameters, rng)
-        order = solution and pivot_rows(jacobian_at(*solution).tolist(), prime)
+        size, sample = self.unknowns, self._sample
+        order = sample.data and pivot_rows(sample.jacobian.tolist(), sample.prime)
         self.has_solutions, self.symmetric = bool(order), 0
-        if solution and order == list(range(size)):
-            anywhere = jacobian_at(solution[0], rng.integers(1, prime, self.parameters).tolist())
-            self.symmetric = size if np.array_equal(anywhere, anywhere.T) else 0
+        if order == list(range(size)) and sample.is_symmetric():
+            self.symmetric = size
         self._recording.arrange(order or None, is_symmetric=bool(self.symmetric))
+
+    def suffices(self, directions: Sequence[Mapping[int, int]]) -> bool:
+        """Whether the solutions are proved irreducible if only these directions move."""
+        vectors = [[rates.get(i, 0) for i in range(self.parameters)] for rates in directions]
+        return self._sample.is_controllable(vectors)
 
     @cached_property
     def _residual(self) -> Program:

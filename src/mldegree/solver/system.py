@@ -93,17 +93,23 @@ class System(Family):
     """The family of a statistical model, whose parameters are the data.
 
     The trace test moves those whose indices are in `moving`. The solutions must stay irreducible
-    when the others are held at generic values.
+    when the others are held at generic values. It reads the features in `probed`, or else all, and
+    those must tell the solutions apart.
     """
 
     moving: list[int]
     features: int
+    probed: list[int] | None = None
     feature_weight = 1
     has_solutions = True  # for generic data
     loops_suffice = True  # for a quick count; see `pencil` for where they do not
 
     @abstractmethod
     def at(self, tape: Tape, x: Values, p: Values) -> Point: ...
+
+    def least_bits(self, solutions: int) -> int:
+        """What this line and probe need in the scaled trace test, if more than the model does."""
+        return 0
 
     def base_points(self, rng: np.random.Generator) -> np.ndarray:
         """Two rows of `coarse` parameters, which are generic and independent up to symmetries."""

@@ -48,7 +48,9 @@ class LinearProblem(Problem):
         from mldegree.models.concentration.system import LinearSystem
 
         require_solvable_size(self.model, self.variety)
-        return LinearSystem(self, rng)
+        system = LinearSystem(self, rng)
+        system.split(rng)
+        return system
 
     def identity(self) -> str:
         # Hexadecimal, as Python writes only so many decimal digits.

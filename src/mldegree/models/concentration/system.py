@@ -5,7 +5,10 @@ With generic A_i they cut the variety L⁻¹ by a generic affine space, and so c
 """
 
 import numpy as np
+from flint import fmpq_mat
 
+from mldegree.algebra.rationals import exact_matrix, fraction_array
+from mldegree.algebra.splitting import LARGEST_SIZE, MEMBERS, splitting_basis
 from mldegree.counts import Fibre
 from mldegree.models.concentration.balance import Balance
 from mldegree.models.concentration.equations import ConcentrationSystem, ExactMatrix
@@ -32,7 +35,27 @@ class LinearSystem(ConcentrationSystem):
         )
         self.slices = list(map(ExactMatrix.of, self.slice_array)) if self.variety else self.basis
         self.moving = list(range(self.parameters))
-        self.probe_parts = list(map(ExactMatrix.of, self._random_symmetric(rng, self.features)))
+        self._probe_array = self._random_symmetric(rng, self.features)
+        self.probe_parts = list(map(ExactMatrix.of, self._probe_array))
+
+    def split(self, rng: np.random.Generator) -> None:
+        """Work in a basis in which K is block diagonal, if there is one. No solution changes."""
+        if self.size > LARGEST_SIZE:
+            return
+        rows = exact_matrix(self.balance.basis.reshape(self.unknowns, -1))
+        members = exact_matrix(rng.integers(1, 2**20, (MEMBERS, self.unknowns))) * rows
+        basis = splitting_basis([fmpq_mat(self.size, self.size, row) for row in members.tolist()])
+        if basis is None:
+            return
+        change = exact_matrix(basis)
+
+        def changed(matrices: np.ndarray) -> list[ExactMatrix]:
+            products = (change.transpose() * exact_matrix(matrix) * change for matrix in matrices)
+            return [ExactMatrix.of(fraction_array(product)) for product in products]
+
+        self.basis = changed(self.balance.basis)
+        self.slices = changed(self.slice_array) if self.variety else self.basis
+        self.probe_parts = changed(self._probe_array)
 
     def _random_symmetric(self, rng: np.random.Generator, count: int) -> np.ndarray:
         square = coarse(rng.normal(size=(count, self.size, self.size)) / (2 * self.size))

@@ -23,8 +23,9 @@ from mldegree.solver.programs.elimination import Matrix
 from mldegree.solver.programs.tape import Tape, Value, Values
 from mldegree.solver.system import Point, Scalings, System, coarse, random_complex
 
-# Its modulus at the base points. Larger ones take more steps, and smaller ones mix too little.
-_CORRELATION = 0.75
+# The modulus of a correlation at the base points, times the geometric mean of √degree at its ends.
+# Larger ones take more steps, and smaller ones mix too little.
+_CORRELATION = 1.6
 
 
 class Block(NamedTuple):
@@ -48,7 +49,7 @@ class FillInSystem(System):
         self.parameters = len(self.data_pairs)
         self.weights = np.ones(self.unknowns, int)
         self.probed = [at for at, pair in enumerate(cover.fill) if pair in probed]
-        self.features = len(self.probed)
+        self.features = self.unknowns
         self.blocks = _blocks(cover)
 
     def at(self, tape: Tape, x: Values, p: Values) -> Point:
@@ -65,9 +66,11 @@ class FillInSystem(System):
         """Rescaling the variables makes the variances anything, so only correlations are random."""
         bases = super().base_points(rng)
         if self.gaussian:
-            bases = coarse(_CORRELATION * bases)
-            bases[:, len(self.problem.edges) :] = [[1], [1j]]
-        return bases
+            edges = np.array(self.problem.edges)
+            degrees = np.bincount(edges.ravel())[edges]
+            bases[:, : len(edges)] *= _CORRELATION / degrees.prod(axis=1) ** 0.25
+            bases[:, len(edges) :] = [[1], [1j]]
+        return coarse(bases)
 
     def first_scalings(self, rng: np.random.Generator, count: int) -> Scalings:
         """Multiply each Gaussian variable by a power of i.
@@ -80,7 +83,7 @@ class FillInSystem(System):
         data, fill = (
             units[:, np.array(pairs)].prod(axis=2) for pairs in (self.data_pairs, self.fill)
         )
-        return Scalings(data, fill, fill[:, self.probed])
+        return Scalings(data, fill, fill)
 
     def start_pairs(self, rng: np.random.Generator, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Random edge weights give a precision matrix, and its inverse gives both x and p."""
@@ -193,11 +196,10 @@ class FillInPoint(Point):
         return [tape.sum(plus, minus) for plus, minus in sums]
 
     def probe(self, weights: Values) -> Value:
-        return self.tape.sum(zip(self.probe_gradient(weights), self.x, strict=True))
+        return self.tape.sum(zip(weights, self.x, strict=True))
 
     def probe_gradient(self, weights: Values) -> list[Value]:
-        by_unknown = dict(zip(self.system.probed, weights, strict=True))
-        return list(map(by_unknown.get, range(len(self.x))))
+        return list(weights)
 
     def other_chart(self) -> list[Value]:
         """The edge weights, from the precision matrix Σ w Θ."""

@@ -8,8 +8,11 @@ from itertools import count
 from math import log2
 
 import numpy as np
+from flint import fmpq, fmpq_mat
 
 from mldegree.algebra.quotients import Monomial, monomials
+from mldegree.algebra.rationals import exact_matrix
+from mldegree.algebra.splitting import MEMBERS, splitting_basis
 from mldegree.models.parametric.parametrisation import Parametrisation
 
 _FIXED_BITS = 10
@@ -55,6 +58,20 @@ def choose_chart(
             break
     congruence = () if model.is_discrete else _congruence(model, units, rng)
     return RescaledModel(model.free, tuple(scales[i] for i in model.free), fixed, congruence)
+
+
+def splitting_of(
+    model: Parametrisation, chart: RescaledModel, rng: np.random.Generator
+) -> np.ndarray | None:
+    """A further change of basis that makes the chart's matrices block diagonal, if there is one."""
+    change, members = exact_matrix(np.array(chart.congruence, object)), []
+    for _ in range(MEMBERS):
+        point = list(map(fmpq, rng.integers(1, 2**20, max(model.variables, 1)).tolist()))
+        member = fmpq_mat(model.size, model.size)
+        for (i, j), entry in zip(model.pairs, model.entries, strict=True):
+            member[i, j] = member[j, i] = entry.top(*point) / (entry.bottom(*point) or 1)
+        members.append(change.transpose() * member * change)
+    return splitting_basis(members)
 
 
 def _congruence(

@@ -14,13 +14,17 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from math import prod
 
+import numpy as np
 from flint import fmpq_mpoly
 
 from mldegree.algebra.quotients import Monomial, Quotient, monomials
+from mldegree.algebra.rationals import exact_matrix, fraction_array
 from mldegree.models.parametric.chart import RescaledModel
 from mldegree.models.parametric.parametrisation import Parametrisation
 from mldegree.solver.programs.derivatives import Slopes, slopes
@@ -190,9 +194,18 @@ class DiscreteLikelihood(_Likelihood):
             exponents.subtract(self._in_sum)
         return [self._factors.product(1, exponents) for exponents in ratios]
 
+    def quotient(self, top: int, bottom: int) -> Value:
+        """Without the factors that cancel."""
+        exponents = self._in_each[top].copy()
+        exponents.subtract(self._in_each[bottom])
+        return self._factors.product(1, exponents)
+
 
 class GaussianLikelihood(_Likelihood):
-    """φ is the upper triangle of the matrix. L is halved, as most entries stand for two."""
+    """φ is the upper triangle of the matrix. L is halved, as most entries stand for two.
+
+    With a `splitting` T, the matrix and the data are first taken to that basis.
+    """
 
     def __init__(
         self,
@@ -202,16 +215,24 @@ class GaussianLikelihood(_Likelihood):
         tape: FoldingTape,
         x: Values,
         data: Values,
+        splitting: np.ndarray | None = None,
     ) -> None:
         super().__init__(system, tape, x, data)
         self._pairs, self._indices = model.pairs, range(model.size)
         self._is_covariance = model.kind == "covariance"
+        self._change_of_data: np.ndarray | None = None
+        if splitting is not None:
+            congruence = np.array(chart.congruence, object) @ splitting.astype(object)
+            chart = replace(chart, congruence=tuple(map(tuple, congruence)))
+            dual = fraction_array(exact_matrix(splitting).inv().transpose())
+            self._change_of_data = splitting.astype(object) if self._is_covariance else dual
         factors = Factors(tape, x, chart)
         self.inner = [
             factors.product(*factors.split(entry)) if entry else None
             for entry in congruent_entries(model, chart)
         ]
         self._inverse = Factorisation(tape, self._symmetric(self.inner), model.size).inverse()
+        self._scatters: dict[tuple[Value, ...], list[Value]] = {}
         self._sandwiches: dict[tuple[Value, ...], list[Value]] = {}
 
     def _symmetric(self, upper: Values) -> Matrix:
@@ -219,6 +240,26 @@ class GaussianLikelihood(_Likelihood):
         for (i, j), value in zip(self._pairs, upper, strict=True):
             matrix[i][j] = matrix[j][i] = value
         return matrix
+
+    def _scatter(self, data: Values) -> list[Value]:
+        """The upper triangle of S in the matrix's basis, within its blocks."""
+        key, change = tuple(data[1:]), self._change_of_data
+        if change is None:
+            return list(key)
+        if key not in self._scatters:
+            scatter, terms = self._symmetric(key), [np.flatnonzero(c).tolist() for c in change.T]
+            self._scatters[key] = [
+                self._combination(
+                    (change[k, i] * change[m, j], scatter[k][m]) for k in terms[i] for m in terms[j]
+                )
+                if self._inverse[i][j] is not None
+                else None
+                for i, j in self._pairs
+            ]
+        return self._scatters[key]
+
+    def _combination(self, terms: Iterable[tuple[Fraction, Value]]) -> Value:
+        return self.tape.sum([(self.tape.constant(factor), value) for factor, value in terms])
 
     def _sandwich(self, scatter: Values) -> list[Value]:
         """The upper triangle of Σ⁻¹ S Σ⁻¹."""
@@ -232,7 +273,7 @@ class GaussianLikelihood(_Likelihood):
         return self._sandwiches[key]
 
     def _outer_gradient(self, data: Values) -> list[Value]:
-        n, *scatter = data
+        n, scatter = data[0], self._scatter(data)
         gradient = []
         for (i, j), s in zip(
             self._pairs, self._sandwich(scatter) if self._is_covariance else scatter, strict=True
@@ -246,7 +287,7 @@ class GaussianLikelihood(_Likelihood):
 
     def _outer_curvature(self) -> dict[tuple[int, int], list[tuple[Value, Value]]]:
         """For the derivatives A and B of the matrix M, it is trace(A M⁻¹ B C) with one matrix C."""
-        tape, (n, *scatter) = self.tape, self.data
+        tape, n, scatter = self.tape, self.data[0], self._scatter(self.data)
         half_n = tape.sum(times=[(_HALF, n)])
         scaled = [[(half_n, self._inverse[i][j])] for i, j in self._pairs]
         if self._is_covariance:

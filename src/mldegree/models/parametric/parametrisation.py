@@ -21,9 +21,6 @@ from flint import fmpz, nmod, nmod_mat
 from mldegree.algebra.quotients import Monomial, Quotient, monomials
 from mldegree.errors import InputError
 
-# The scaled trace test goes at least this far below its smallest term.
-_LEAST_BITS = 100
-
 
 @dataclass(frozen=True, eq=False)
 class Parametrisation:
@@ -49,13 +46,28 @@ class Parametrisation:
         return [(monomials(entry.top), monomials(entry.bottom)) for entry in self.entries]
 
     @cached_property
+    def uses(self) -> list[set[int]]:
+        """The parameters that occur in each entry."""
+        return [{i for _, powers in top + bottom for i in powers} for top, bottom in self.terms]
+
+    @cached_property
     def free(self) -> tuple[int, ...]:
         """Parameters that alone reach almost all distributions, whatever the others are fixed at.
 
         Those that occur in few entries are kept first, as they make the equations sparse.
         """
-        uses = Counter(i for top, bottom in self.terms for i in _occurring(top + bottom))
+        uses = Counter(i for parameters in self.uses for i in parameters)
         return tuple(sorted(self._independent(sorted(sorted(uses), key=uses.__getitem__), {})))
+
+    @cached_property
+    def is_cone(self) -> bool:
+        """Whether the multiples of a matrix of the model are in it too."""
+        if self.is_discrete:
+            return False
+        rows = [
+            [value, *(slopes.get(i, 0) for i in self.free)] for value, slopes in self._sample({})
+        ]
+        return nmod_mat([list(map(int, row)) for row in rows], self._prime).rank() == len(self.free)
 
     def is_reached_with(self, fixed: Mapping[int, Fraction]) -> bool:
         """Whether the free parameters still suffice when the others have just these values."""
@@ -99,7 +111,7 @@ class Parametrisation:
             direct *= 2 * (len(self.free) + 1) * max(height + 1, length)
         else:
             direct *= self.size**2 * (height + 1)
-        return int(max(_LEAST_BITS, direct, self._nested_power(solutions) * max(length, 1)))
+        return int(max(direct, self._nested_power(solutions) * max(length, 1)))
 
     def _nested_power(self, solutions: int) -> int:
         """To what power a chain like 2x − 1, y − x⁹, z − y⁹ could raise a constant, twice over.
@@ -166,10 +178,6 @@ class Parametrisation:
         echelon, rank = nmod_mat([list(map(int, row)) for row in rows], self._prime).rref()
         pivots = [list(map(bool, row)).index(True) for row in echelon.tolist()[:rank]]
         return [columns[pivot - 1] for pivot in pivots if pivot]
-
-
-def _occurring(terms: list[Monomial]) -> set[int]:
-    return {i for _, powers in terms for i in powers}
 
 
 def _residue(number: Fraction | int, prime: int) -> nmod:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
@@ -13,14 +14,20 @@ from mldegree.counts import Fibre
 from mldegree.errors import InputError
 from mldegree.models.concentration.model import LinearModel
 from mldegree.models.interface import Formulated, Problem
-from mldegree.models.parametric.chart import RescaledModel, choose_chart
+from mldegree.models.parametric.chart import RescaledModel, choose_chart, splitting_of
 from mldegree.models.parametric.likelihoods import DiscreteLikelihood, GaussianLikelihood
+from mldegree.models.parametric.line import moving_datum, probed_ratio
 from mldegree.models.parametric.parametrisation import Parametrisation
-from mldegree.solver.scores import ScoreSystem
+from mldegree.solver.scores import Scores, ScoreSystem
 
 if TYPE_CHECKING:
     from mldegree.models.parametric.model import ParametricModel
     from mldegree.models.starts import ModelStart
+
+# The scaled trace test goes at least this far below its smallest term.
+_LEAST_BITS = 100
+# Past this, its digits cost more than a small slice saves.
+_AFFORDABLE_BITS = 200
 
 
 @dataclass(frozen=True)
@@ -29,7 +36,11 @@ class ParametricProblem(Problem):
 
     def system(self, rng: np.random.Generator) -> ParametricSystem:
         parametrisation = self.model.parametrisation
-        return ParametricSystem(parametrisation, choose_chart(parametrisation, rng), rng)
+        system = ParametricSystem(parametrisation, choose_chart(parametrisation, rng), rng)
+        is_short = self.model.is_generic or 2 * parametrisation.constant_bits(0) <= _AFFORDABLE_BITS
+        if system.has_solutions and is_short:
+            system.narrow(rng)
+        return system
 
     def start(self, fibre: Fibre) -> ModelStart:
         from mldegree.models.parametric.discrete_start import DiscreteStart
@@ -42,7 +53,9 @@ class ParametricProblem(Problem):
         return json.dumps(self.model.to_dict())
 
     def constant_bits(self, solutions: int = 0) -> int:
-        return 0 if self.model.is_generic else self.model.parametrisation.constant_bits(solutions)
+        if self.model.is_generic:
+            return 0
+        return max(_LEAST_BITS, self.model.parametrisation.constant_bits(solutions))
 
     def generic_relative(self) -> Problem | None:
         """For a linear space of matrices, a random one of its size and dimension."""
@@ -65,11 +78,33 @@ class ParametricSystem(ScoreSystem):
     def __init__(
         self, model: Parametrisation, chart: RescaledModel, rng: np.random.Generator
     ) -> None:
-        self.chart = chart
-        likelihood = DiscreteLikelihood if model.is_discrete else GaussianLikelihood
+        self.chart, self._model = chart, model
+        likelihood: Callable[..., Scores] = DiscreteLikelihood
+        if not model.is_discrete:
+            likelihood = partial(GaussianLikelihood, splitting=splitting_of(model, chart, rng))
         data = len(model.entries) if model.is_discrete else 1 + len(model.entries)
         is_affine = all(entry.is_affine for entry in model.entries)
         super().__init__(partial(likelihood, model, chart), len(chart.free), data, rng, is_affine)
+
+    def narrow(self, rng: np.random.Generator) -> None:
+        """Let the trace test move one datum and read one ratio, as far as that is valid."""
+        # The sample size of a cone only rescales its solutions, so it may as well move too.
+        free = [{0: 1}] if self._model.is_cone else []
+
+        def suffices(direction: Mapping[int, int]) -> bool:
+            return self.suffices([direction, *free])
+
+        self.ratio = probed_ratio(self._model, suffices, rng)
+        if self.ratio:
+            self.probed, self.features = [self.features], self.features + 1
+        datum = moving_datum(self._model, self.ratio, suffices, rng)
+        if datum is not None:
+            self.moving = [datum]
+
+    def least_bits(self, solutions: int) -> int:
+        """A hidden solution may feel one datum, or move one ratio, as faintly again as it hides."""
+        is_narrow = self.ratio or len(self.moving) < self.parameters
+        return 2 * self._model.constant_bits(solutions) if is_narrow else 0
 
     def fibre(self, p: np.ndarray, solutions: np.ndarray, tails: np.ndarray | None = None) -> Fibre:
         """In the solver's units. Its choices are the chart, which says what those are."""

@@ -78,15 +78,19 @@ class ModularProgram:
 
 
 def random_solution(
-    residual: ModularProgram, unknowns: int, parameters: int, rng: np.random.Generator
+    residual: ModularProgram,
+    unknowns: int,
+    parameters: int,
+    rng: np.random.Generator,
+    x: list[int] | None = None,
 ) -> tuple[list[int], list[int]] | None:
-    """A random x, and random data p that it solves; None if a random x solves no data.
+    """A random or given x, and random data p that it solves; None if it solves no data.
 
     `residual` has the inputs x and p, and must be affine in p. Then so is it on the combinations of
     a few random data whose coefficients sum to 1, and one of those makes it zero.
     """
     prime = residual.prime
-    x = rng.integers(1, prime, unknowns).tolist()
+    x = x or rng.integers(1, prime, unknowns).tolist()
     samples = rng.integers(1, prime, (unknowns + 1, parameters)).tolist()
     columns = nmod_mat([[*residual.run(x + p), 1] for p in samples], prime).transpose()
     if columns.rank() <= unknowns:

@@ -39,8 +39,8 @@ _PASSES = (
     (_EIGHT_DOUBLES, 4),
     (None, 5),
 )
-# About the bits of each effort. The first is that of every box.
-EFFORT_BITS = (106, 159, 212, 318, 424, 512)
+# About the bits of each effort, less what its bounds on rounding lose. The first is of every box.
+EFFORT_BITS = (96, 143, 188, 280, 368, 512)
 EFFORTS = range(1, len(EFFORT_BITS))
 # Fewer words of code, over all points, take Arb too little time to compile these balls for.
 _WORTH_COMPILING = {SIX_DOUBLES: 15_000, _EIGHT_DOUBLES: 3_000_000}

@@ -90,6 +90,8 @@ class _Branch:
         tape = Tape(system.unknowns, system.parameters, system.unknowns + system.features)
         x, p, more = tape.groups
         right_side, weights = more[: system.unknowns], more[system.unknowns :]
+        if system.probed:
+            weights = [weight if k in system.probed else None for k, weight in enumerate(weights)]
         point = system.at(tape, x, p)
         outputs = point.residual(), system.factorise(tape, point).solve(right_side)
         self._residual, self._solve, self._probe = (

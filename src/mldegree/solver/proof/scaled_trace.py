@@ -6,6 +6,7 @@ within that term, so no fixed tolerance sees it. But how near a model can be to 
 without being degenerate is limited by its size and the height of its constants.
 """
 
+from collections.abc import Sequence
 from enum import Enum, auto
 from math import log2
 
@@ -22,6 +23,7 @@ from mldegree.solver.workers import Workers
 
 # About the bits that a term has in six doubles. More cost many times as much.
 _COMPILED_BITS = 250
+_COMPILED_EFFORTS = EFFORTS[:-1]
 _DOUBLE_BITS = 50
 
 
@@ -29,6 +31,11 @@ class Outcome(Enum):
     PASSED = auto()
     REFUTED = auto()  # a point of the fibre or of the slice is missing
     UNDECIDED = auto()
+
+
+def cheaper_side(sides: Sequence[tuple[Ledger, Ledger]]) -> tuple[Ledger, Ledger]:
+    """The base point whose terms span the fewer digits."""
+    return min(sides, key=lambda side: _bits_of_sum(*side, 0))
 
 
 def needs_arb(fibre: Ledger, cut: Ledger, bits: int) -> bool:
@@ -43,18 +50,18 @@ def scaled_trace_test(fibre: Ledger, cut: Ledger, bits: int, workers: Workers) -
     precision = min(needed, _COMPILED_BITS)
     goal = _smallest_term(fibre, cut) * 2.0 ** (needed - precision - bits)
     for ledger in fibre, cut:
-        ledger.sharpen(SHARE * goal, workers, EFFORTS if precision == needed else EFFORTS[:-1])
+        ledger.sharpen(SHARE * goal, workers, _COMPILED_EFFORTS)
     evidence = compare(fibre.terms, cut.terms)
     if refutes(evidence):
         return Outcome.REFUTED
     if precision == needed and evidence.tolerance < goal:
         return Outcome.PASSED
-    sides = [_Side(ledger, workers) for ledger in (fibre, cut)]
     with working_bits(2 * needed + 1024):
+        sides = [_Side(ledger, workers) for ledger in (fibre, cut)]
         tolerance = arb(2) ** -bits * _smallest_term(fibre, cut)
         precision = min(2 * precision, needed)
         while precision <= 4 * needed:
-            share = tolerance * arb(2) ** max(needed - precision, 0) / (len(fibre) + len(cut))
+            share = tolerance * arb(2) ** max(needed - precision, 0)
             gap = sides[0].total(precision, share) - sides[1].total(precision, share)
             if not gap.contains(0):
                 return Outcome.REFUTED
@@ -86,10 +93,12 @@ class _Side:
         self._refiner: Refiner | None = None
         self._refined: dict[int, tuple[list[acb], int]] = {}
 
-    def total(self, bits: int, widest: arb) -> acb:
-        """The sum, after refining to about `bits` each term whose radius is not below `widest`."""
-        for row, term in enumerate(self._terms):
-            if not term.rad() < widest:
+    def total(self, bits: int, budget: arb) -> acb:
+        """The sum, after refining to about `bits` all terms but the narrowest, within a budget."""
+        spent = arb(0)
+        for row in sorted(range(len(self._terms)), key=lambda row: self._terms[row].rad()):
+            spent += self._terms[row].rad()
+            if not spent < budget:
                 self._terms[row] = self._refine(row, bits)
         return sum(self._terms, acb(0))
 

@@ -41,6 +41,8 @@ _SEEDS = 16
 # Paths to explore at once. The lanes of a small batch are mostly waiting for its longest path.
 _SMALLEST_BATCH, _LARGEST_BATCH = 512, 16384
 _MOST_NEW_ROUTES = 32
+# Of so many turns, one sends any solutions along a new route, and the rest this share: the largest.
+_TURNS_TO_EXPLORE, _LARGEST_SHARE = 3, 0.08
 # If this share of the paths on new routes lead to new solutions, and more than a few do, the old
 # routes mix too little. Every solution then takes the new ones too.
 _RICH_YIELD, _FEW_FINDS = 0.02, 16
@@ -68,7 +70,7 @@ class Monodromy:
         self.tracker, self.bases, self.rng, self.on_batch = tracker, bases, rng, on_batch
         image = image_program(tracker.family)
         self.solutions = [SolutionSet(tracker.family.unknowns, image) for _ in bases]
-        self.paths = 0
+        self.paths = self._explorations = 0
         self._has_hard_solutions = False
         self._fruitless_paths = 0  # since the last new solution
         self._work_when_fruitful = self._work_per_path = 0.0
@@ -149,7 +151,11 @@ class Monodromy:
         if not self.size:
             self._seed()
         elif not self._retry_failures():
-            self._explore()
+            self._explorations += 1
+            if self._explorations % _TURNS_TO_EXPLORE and self.size >= _SMALLEST_BATCH:
+                self._scatter_largest()
+            else:
+                self._explore()
         self._close()
 
     def adopt(self, side: int, points: np.ndarray) -> None:
@@ -229,6 +235,15 @@ class Monodromy:
         self._carry(side, self._closed_routes + route[chosen], source[chosen])
         if len(self.solutions[1 - side]) - before > max(_RICH_YIELD * len(chosen), _FEW_FINDS):
             self._closed_routes += int(route[chosen].max()) + 1
+
+    def _scatter_largest(self) -> None:
+        """Solutions that loops miss are three times as likely as others to be next to these."""
+        side = int(len(self.solutions[1]) > len(self.solutions[0]))
+        points = self.solutions[side].points
+        count = int(_LARGEST_SHARE * len(points))
+        largest = np.argpartition(-np.abs(points).max(axis=1), count)[:count]
+        paths = np.clip(2 * count, _SMALLEST_BATCH, _LARGEST_BATCH)
+        self.scatter(side, points[np.resize(self.rng.permutation(largest), paths)])
 
     def _retry_failures(self) -> bool:
         """Retry the failures of the route that has the cheapest, if their turn has come.

@@ -19,30 +19,35 @@ class SlicedFamily(Family):
     """
 
     def __init__(self, system: System) -> None:
-        self.system = system
+        self.system, self._probed = system, system.probed or range(system.features)
         self.unknowns, self.symmetric = system.unknowns + 1, system.symmetric
-        self.parameters = system.parameters + len(system.moving) + system.features + 1
+        self.parameters = system.parameters + len(system.moving) + len(self._probed) + 1
         self.weights = np.append(system.weights, 0)
         self.image_size = system.image_size and system.image_size + 1
-        self._typical_level = system.features**0.5
+        self._typical_level = len(self._probed) ** 0.5
 
     def split(self, tape: Tape, p: Values) -> tuple[Values, Values, Values, Value]:
-        """(t₀, v, the weights, c), with v filled up by zeros."""
+        """(t₀, v, the weights, c), with v and the weights filled up by zeros."""
         size, moving = self.system.parameters, self.system.moving
         rates = dict(zip(moving, p[size:], strict=False))
         weights = p[size + len(moving) : -1]
         power = reduce(tape.product, [weights[0]] * self.system.feature_weight, p[-1])
         level = tape.sum(times=[(self._typical_level, power)])
-        return p[:size], list(map(rates.get, range(size))), weights, level
+        return p[:size], list(map(rates.get, range(size))), self._filled(weights), level
+
+    def _filled(self, weights: Values) -> list[Value]:
+        by_feature = dict(zip(self._probed, weights, strict=True))
+        return list(map(by_feature.get, range(self.system.features)))
 
     def at(self, tape: Tape, x: Values, p: Values) -> Equations:
         return _SlicedEquations(self, tape, x, p)
 
     def start_pairs(self, rng: np.random.Generator, count: int) -> tuple[np.ndarray, np.ndarray]:
         x, data = self.system.start_pairs(rng, count)
-        weights = random_complex(rng, count, self.system.features)
-        tape = Tape(self.system.unknowns, self.system.parameters, self.system.features)
-        program = tape.compile([self.system.at(tape, *tape.groups[:2]).probe(tape.groups[2])])
+        weights = random_complex(rng, count, len(self._probed))
+        tape = Tape(self.system.unknowns, self.system.parameters, len(self._probed))
+        point = self.system.at(tape, *tape.groups[:2])
+        program = tape.compile([point.probe(self._filled(tape.groups[2]))])
         level = enclose_outputs(program, np.hstack([x, data, weights])).high
         s, v = random_complex(rng, count, 1), random_complex(rng, count, len(self.system.moving))
         data[:, self.system.moving] -= s * v
@@ -53,7 +58,7 @@ class SlicedFamily(Family):
         """The system's base points, with a random line and slice for each."""
         v, weights = (
             coarse(random_complex(rng, 2, size)) if size > 1 else np.ones((2, size))
-            for size in (len(self.system.moving), self.system.features)
+            for size in (len(self.system.moving), len(self._probed))
         )
         return np.hstack([data, v, weights, coarse(random_complex(rng, 2, 1))])
 
@@ -61,6 +66,7 @@ class SlicedFamily(Family):
         """Symmetries of the system, as symmetries of this family."""
         data, x, features = scalings
         assert features is not None
+        features = features[:, self._probed]
         rates, ones = data[:, self.system.moving], np.ones((len(data), 1))
         s, v = (rates, ones) if rates.shape[1] == 1 else (ones, rates)
         first_weight = ones if features.shape[1] == 1 else rates[:, :1]
