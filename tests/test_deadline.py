@@ -28,13 +28,13 @@ from mldegree.sweeps.executors import LocalProcesses
 @pytest.fixture
 def slow_recording(monkeypatch):
     """Each instruction on any tape takes a second. Gives the list that grows with them."""
-    recorded, record = [], tape.Tape._record_sum
+    recorded, record = [], tape.Tape.sum
 
     def counted(*arguments):
         recorded.append(None)
         return record(*arguments)
 
-    monkeypatch.setattr(tape.Tape, "_record_sum", counted)
+    monkeypatch.setattr(tape.Tape, "sum", counted)
     monkeypatch.setattr(tape, "_WORDS_BETWEEN_CHECKS", 100)
     monkeypatch.setattr(CLOCK, "now", lambda: len(recorded))
     return recorded

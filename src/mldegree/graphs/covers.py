@@ -37,7 +37,10 @@ def chordal_cover(
     """
     neighbours = neighbour_masks(vertices, edges)
     ties = Random(int(rng.integers(2**62)))
-    covers = (_eliminate(neighbours.copy(), ties) for _ in range(tries))
+    covers = [_eliminate(neighbours.copy(), ties)]
+    if len(covers[0].fill) <= 1:
+        return covers[0]
+    covers += (_eliminate(neighbours.copy(), ties) for _ in range(tries - 1))
     return min(covers, key=lambda cover: (len(cover.fill), cover.cost))
 
 

@@ -42,13 +42,13 @@ def trace_line(
     (1, 1)
     """
     neighbours = neighbour_masks(vertices, edges)
-    if not fill or not is_connected(neighbours, (1 << vertices) - 1):
+    if len(fill) <= 1 or not is_connected(neighbours, (1 << vertices) - 1):
         return TraceLine(moving_edges(vertices, edges, rng), fill)
     takes_ranks = len(fill) >= _FEWEST_UNKNOWNS and len(edges) <= _MOST_EDGES_FOR_RANKS
     rule = VanishingRows(neighbours, is_extremal, rng).fits if takes_ranks else lambda *_: False
     estimate = _Estimate(neighbours, neighbour_masks(vertices, [*edges, *fill]), fill)
     shuffled = [edges[k] for k in rng.permutation(len(edges))]
-    centres = sorted(estimate.probes, key=lambda v: min(estimate.of(v, e) for e in edges))
+    centres = sorted(estimate.probes, key=lambda v: min(map(partial(estimate.of, v), edges)))
     valid = (v for v in centres[:_MOST_CENTRES] if suffices(neighbours, v, neighbours[v], rule))
     centre = next(valid, None)
     probed = fill if centre is None else estimate.probes[centre]
@@ -68,7 +68,8 @@ class _Estimate:
             for centre, around in enumerate(neighbours)
             if all(around & ~covered[v] == 1 << v for v in members(around))
         }
-        smallest = sorted(filter(probes.get, probes), key=lambda centre: len(probes[centre]))
+        useful = (centre for centre, probe in probes.items() if 0 < len(probe) < len(fill))
+        smallest = sorted(useful, key=lambda centre: len(probes[centre]))
         self.probes = {centre: probes[centre] for centre in smallest[: 2 * _MOST_CENTRES]}
 
     def of(self, centre: int | None, edge: Pair) -> float:

@@ -198,6 +198,12 @@ class Attempt:
 
     def _search_further(self, effort: float) -> bool:
         """Spend a little on the search that has wasted least of its allowance, if any is left."""
+        for search in self._searches:
+            if search.mixes_poorly:
+                search.extend()
+                if search.mixes_poorly:  # what it found is no straggler
+                    self._followed[search] = list(map(len, search.solutions))
+                return True
         if self._follow_up() or self._slide_back():
             return True
         uneven = self._uneven()

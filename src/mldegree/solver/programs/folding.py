@@ -55,7 +55,7 @@ class FoldingTape(Tape):
                 factors[bare] = factors.get(bare, 0) + exact * factor
         multiples = [(factor, a) for a, factor in factors.items() if factor]
         parts = [(part, a) for factor, a in multiples for part in _in_doubles(factor)]
-        value = self._record_sum(products[1], products[-1], parts, then)
+        value = super().sum(products[1], products[-1], parts, then)
         if then == SUM and len(multiples) == 1 and not products[1] and not products[-1]:
             known[value] = multiples[0]
         return value

@@ -80,9 +80,6 @@ class Tape:
         self, plus: Products = (), minus: Products = (), times: Multiples = (), then: int = SUM
     ) -> Value:
         """Σ a·b over `plus`, less Σ a·b over `minus`, plus Σ c·a over `times` for real c."""
-        return self._record_sum(plus, minus, times, then)
-
-    def _record_sum(self, plus: Products, minus: Products, times: Multiples, then: int) -> Value:
         operands: list[Any] = []
         for a, b in plus:
             if a is not None and b is not None:
@@ -97,7 +94,7 @@ class Tape:
             if c and a is not None:
                 if type(c) is Fraction:
                     larger = [(part, a) for part in as_doubles(c / Fraction(_SMALL))]
-                    c, a = _SMALL, self._record_sum((), (), larger, SUM)
+                    c, a = _SMALL, Tape.sum(self, times=larger)
                 operands += factors.setdefault(c, len(factors)), a
                 factor = c
         length = len(operands)

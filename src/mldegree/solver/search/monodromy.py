@@ -30,6 +30,8 @@ _FEWEST_RETRIES = 8
 _COUNTERS = (
     "paths",
     "_closed_routes",
+    "_spent_routes",
+    "mixes_poorly",
     "_has_hard_solutions",
     "_fruitless_paths",
     "_fruitless_retry_work",
@@ -43,12 +45,12 @@ _SMALLEST_BATCH, _LARGEST_BATCH = 512, 16384
 _MOST_NEW_ROUTES = 32
 # Of so many turns, one sends any solutions along a new route, and the rest this share: the largest.
 _TURNS_TO_EXPLORE, _LARGEST_SHARE = 3, 0.08
-# If this share of the paths on new routes lead to new solutions, and more than a few do, the old
-# routes mix too little. Every solution then takes the new ones too.
-_RICH_YIELD, _FEW_FINDS = 0.02, 16
+# If this share of the paths on new routes lead to new solutions, the old routes mix too little.
+# Every solution then takes one more, up to a limit.
+_RICH_YIELD = 0.02
 # A round of paths is one for each solution and this many more, as few solutions mix slowly.
 _EXTRA_PATHS = 350
-FIRST_ROUTES = 3
+FIRST_ROUTES, _MOST_CLOSED_ROUTES = 3, 5
 _BEND = 5.0
 
 
@@ -80,6 +82,8 @@ class Monodromy:
         self._turns = np.empty((0, tracker.family.unknowns), complex)
         self._status = [np.zeros((0, 0), np.int8) for _ in bases]  # by route and solution
         self._closed_routes = 0  # those that every known solution must take
+        self._spent_routes = FIRST_ROUTES  # those that exploring is done with
+        self.mixes_poorly = True  # until new routes find few solutions
         # From each side, batches of (route, source, *paths) that singles could not finish.
         self._waiting: list[list[tuple[np.ndarray, ...]]] = [[] for _ in bases]
 
@@ -90,6 +94,10 @@ class Monodromy:
     @property
     def balanced(self) -> bool:
         return len(self.solutions[0]) == len(self.solutions[1])
+
+    @property
+    def _larger_side(self) -> int:
+        return int(len(self.solutions[1]) > len(self.solutions[0]))
 
     @property
     def patience(self) -> float:
@@ -150,6 +158,8 @@ class Monodromy:
         """Spend a little more effort, on what is most likely to find a missing solution."""
         if not self.size:
             self._seed()
+        elif self.mixes_poorly:
+            self._scatter_any()
         elif not self._retry_failures():
             self._explorations += 1
             if self._explorations % _TURNS_TO_EXPLORE and self.size >= _SMALLEST_BATCH:
@@ -220,25 +230,32 @@ class Monodromy:
 
     def _explore(self) -> None:
         """Send some solutions along the newest routes, the least connected first."""
-        side = int(len(self.solutions[1]) > len(self.solutions[0]))
-        if not (self._known(side)[self._closed_routes :] == _UNTRIED).any():
-            self._closed_routes = len(self._gammas)
+        side = self._larger_side
+        if not (self._known(side)[self._spent_routes :] == _UNTRIED).any():
+            self._spent_routes = len(self._gammas)
             count = np.clip(_SMALLEST_BATCH // self.size, 1, _MOST_NEW_ROUTES)
-            self._add_routes(
-                self.tracker.family.scalings(self.rng.random(count)), np.ones(count, bool)
-            )
+            scalings = self.tracker.family.scalings(self.rng.random(count))
+            self._add_routes(scalings, np.ones(count, bool))
         known = self._known(side)
-        route, source = _positions(known[self._closed_routes :] == _UNTRIED)
+        route, source = _positions(known[self._spent_routes :] == _UNTRIED)
         order = np.argsort((known == _LINKED).sum(axis=0)[source], kind="stable")
         chosen = order[: np.clip(self.size // 4, _SMALLEST_BATCH, _LARGEST_BATCH)]
-        before = len(self.solutions[1 - side])
-        self._carry(side, self._closed_routes + route[chosen], source[chosen])
-        if len(self.solutions[1 - side]) - before > max(_RICH_YIELD * len(chosen), _FEW_FINDS):
-            self._closed_routes += int(route[chosen].max()) + 1
+        self._carry(side, self._spent_routes + route[chosen], source[chosen])
+
+    def _scatter_any(self) -> None:
+        """See how much a few random routes find, which in a long cycle is most of the solutions."""
+        side = self._larger_side
+        points, before = self.solutions[side].points, len(self.solutions[1 - side])
+        paths = np.clip(len(points) // 16, _SMALLEST_BATCH // 4, _LARGEST_BATCH)
+        self.scatter(side, points[self.rng.integers(len(points), size=paths)])
+        self.mixes_poorly = len(self.solutions[1 - side]) - before > _RICH_YIELD * paths
+        if self.mixes_poorly and self._closed_routes < _MOST_CLOSED_ROUTES:
+            self._add_routes(self.tracker.family.scalings(self.rng.random(1)), np.ones(1, bool))
+            self._closed_routes = self._spent_routes = len(self._gammas)
 
     def _scatter_largest(self) -> None:
         """Solutions that loops miss are three times as likely as others to be next to these."""
-        side = int(len(self.solutions[1]) > len(self.solutions[0]))
+        side = self._larger_side
         points = self.solutions[side].points
         count = int(_LARGEST_SHARE * len(points))
         largest = np.argpartition(-np.abs(points).max(axis=1), count)[:count]

@@ -24,7 +24,7 @@ class SlicedFamily(Family):
         self.parameters = system.parameters + len(system.moving) + len(self._probed) + 1
         self.weights = np.append(system.weights, 0)
         self.image_size = system.image_size and system.image_size + 1
-        self._typical_level = len(self._probed) ** 0.5
+        self._typical_level = len(self._probed) ** 0.5 / 2
 
     def split(self, tape: Tape, p: Values) -> tuple[Values, Values, Values, Value]:
         """(t₀, v, the weights, c), with v and the weights filled up by zeros."""
