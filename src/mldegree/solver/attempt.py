@@ -158,7 +158,7 @@ class Attempt:
         tested_sizes: list[int] = []
         while True:
             sizes = [len(side) for search in self._searches for side in search.solutions]
-            if sizes != tested_sizes:
+            if sizes != tested_sizes and not any(each.mixes_poorly for each in self._searches):
                 tested_sizes = sizes
                 traces = self._test()
                 if traces:
@@ -199,7 +199,7 @@ class Attempt:
     def _search_further(self, effort: float) -> bool:
         """Spend a little on the search that has wasted least of its allowance, if any is left."""
         for search in self._searches:
-            if search.mixes_poorly:
+            if search.mixes_poorly or not search.is_sampled:
                 search.extend()
                 if search.mixes_poorly:  # what it found is no straggler
                     self._followed[search] = list(map(len, search.solutions))

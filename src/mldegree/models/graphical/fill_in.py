@@ -23,9 +23,8 @@ from mldegree.solver.programs.elimination import Matrix
 from mldegree.solver.programs.tape import Tape, Value, Values
 from mldegree.solver.system import Point, Scalings, System, coarse, random_complex
 
-# The modulus of a correlation at the base points, times the geometric mean of √degree at its ends.
-# Larger ones take more steps, and smaller ones mix too little.
-_CORRELATION = 1.6
+# The modulus of the correlations at a base point. Smaller ones make more paths hard.
+_CORRELATION = 1.4
 
 
 class Block(NamedTuple):
@@ -63,26 +62,23 @@ class FillInSystem(System):
         return entries
 
     def base_points(self, rng: np.random.Generator) -> np.ndarray:
-        """Rescaling the variables makes the variances anything, so only correlations are random."""
+        """Rescaling the variables makes all variances 1, so only the correlations are random."""
         bases = super().base_points(rng)
         if self.gaussian:
-            edges = np.array(self.problem.edges)
-            degrees = np.bincount(edges.ravel())[edges]
-            bases[:, : len(edges)] *= _CORRELATION / degrees.prod(axis=1) ** 0.25
-            bases[:, len(edges) :] = [[1], [1j]]
-        return coarse(bases)
+            bases = coarse(_CORRELATION * bases)
+            bases[:, len(self.problem.edges) :] = 1
+        return bases
 
     def first_scalings(self, rng: np.random.Generator, count: int) -> Scalings:
-        """Multiply each Gaussian variable by a power of i.
+        """Change the signs of Gaussian variables, so that any two routes differ in half of them.
 
-        The variances then go from ±1 to i, and stay far from 0, where many solutions have a pole.
+        The variances then stay 1, far from 0, where many solutions have a pole.
         """
         if not self.gaussian:
             return super().first_scalings(rng, count)
-        units = rng.choice([1, 1j, -1, -1j], (count, self.problem.vertices))
-        data, fill = (
-            units[:, np.array(pairs)].prod(axis=2) for pairs in (self.data_pairs, self.fill)
-        )
+        groups = rng.permutation(self.problem.vertices) % (count + 1)
+        signs = np.where(groups == np.arange(count)[:, None], -1 + 0j, 1)
+        data, fill = (signs[:, np.array(ij)].prod(axis=2) for ij in (self.data_pairs, self.fill))
         return Scalings(data, fill, fill)
 
     def start_pairs(self, rng: np.random.Generator, count: int) -> tuple[np.ndarray, np.ndarray]:

@@ -32,6 +32,7 @@ _COUNTERS = (
     "_closed_routes",
     "_spent_routes",
     "mixes_poorly",
+    "is_sampled",
     "_has_hard_solutions",
     "_fruitless_paths",
     "_fruitless_retry_work",
@@ -83,7 +84,8 @@ class Monodromy:
         self._status = [np.zeros((0, 0), np.int8) for _ in bases]  # by route and solution
         self._closed_routes = 0  # those that every known solution must take
         self._spent_routes = FIRST_ROUTES  # those that exploring is done with
-        self.mixes_poorly = True  # until new routes find few solutions
+        # Whether new routes found many solutions when last tried, and whether they have been.
+        self.mixes_poorly = self.is_sampled = False
         # From each side, batches of (route, source, *paths) that singles could not finish.
         self._waiting: list[list[tuple[np.ndarray, ...]]] = [[] for _ in bases]
 
@@ -158,7 +160,7 @@ class Monodromy:
         """Spend a little more effort, on what is most likely to find a missing solution."""
         if not self.size:
             self._seed()
-        elif self.mixes_poorly:
+        elif self.mixes_poorly or not self.is_sampled:
             self._scatter_any()
         elif not self._retry_failures():
             self._explorations += 1
@@ -248,6 +250,7 @@ class Monodromy:
         points, before = self.solutions[side].points, len(self.solutions[1 - side])
         paths = np.clip(len(points) // 16, _SMALLEST_BATCH // 4, _LARGEST_BATCH)
         self.scatter(side, points[self.rng.integers(len(points), size=paths)])
+        self.is_sampled = True
         self.mixes_poorly = len(self.solutions[1 - side]) - before > _RICH_YIELD * paths
         if self.mixes_poorly and self._closed_routes < _MOST_CLOSED_ROUTES:
             self._add_routes(self.tracker.family.scalings(self.rng.random(1)), np.ones(1, bool))
