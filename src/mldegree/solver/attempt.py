@@ -36,7 +36,8 @@ _HARMLESS_COPIES = 32
 # that. They do help when one side has a solution that the other cannot reach.
 _QUICK_PATIENCE = 1
 _FIBRE_WASTE, _SLICE_WASTE, _UNEVEN_WASTE = 30, 15, 6
-_WASTE_BEFORE_SLIDING = 8  # where loops suffice
+# Where loops suffice: before a slice slides to its fibre, and before a fibre slides back.
+_WASTE_BEFORE_SLIDING, _WASTE_BEFORE_SLIDING_BACK = 8, 4
 # At most so many late points are followed up at once, with this many paths or so many each.
 _MOST_FOLLOWED, _FOLLOW_UPS, _FEWEST_WAYS = 64, 16, 4
 
@@ -197,7 +198,7 @@ class Attempt:
         return [search for search, (a, b) in pairs if len(a) != len(b)]
 
     def _search_further(self, effort: float) -> bool:
-        """Spend a little on the search that has wasted least of its allowance, if any is left."""
+        """Spend a little on the more promising search, unless both have used up their allowance."""
         for search in self._searches:
             if search.mixes_poorly or not search.is_sampled:
                 search.extend()
@@ -207,12 +208,20 @@ class Attempt:
         if self._follow_up() or self._slide_back():
             return True
         uneven = self._uneven()
-        allowed = {self.fibres: _FIBRE_WASTE, self.slices: _SLICE_WASTE}
-        search = min(uneven or allowed, key=lambda each: each.waste / allowed[each])
+        allowed = dict.fromkeys(uneven, _UNEVEN_WASTE) or {
+            self.fibres: _FIBRE_WASTE,
+            self.slices: _SLICE_WASTE,
+        }
         # The larger a search, the more there is to lose, and the less new base points help.
-        stake = max(1, log10(search.size + 1) - 3)
-        if search.waste > effort * stake * (_UNEVEN_WASTE if uneven else allowed[search]):
+        hopeful = [
+            search
+            for search, rounds in allowed.items()
+            if search.waste <= effort * rounds * max(1, log10(search.size + 1) - 3)
+        ]
+        if not hopeful:
             return False
+        # Where finds have been slow to come, more are likely to be left.
+        search = min(hopeful, key=lambda each: each.waste / (1 + each.fruitful_waste))
         if search is self.slices or not self._slide(self.fibres.paths - self._first_paths):
             search.extend()
         return True
@@ -285,7 +294,7 @@ class Attempt:
 
     def _slide_back(self) -> bool:
         """Slide a fibre to its slice if that has fewer points. For a linear model it lacks some."""
-        if self.system.loops_suffice and self.slices.waste < _WASTE_BEFORE_SLIDING:
+        if self.system.loops_suffice and self.slices.waste < _WASTE_BEFORE_SLIDING_BACK:
             return False
         for side, found in enumerate(self.fibres.solutions):
             waiting = found.points[self._slid_back[side] :]

@@ -33,6 +33,7 @@ _COUNTERS = (
     "_spent_routes",
     "mixes_poorly",
     "is_sampled",
+    "fruitful_waste",
     "_has_hard_solutions",
     "_fruitless_paths",
     "_fruitless_retry_work",
@@ -45,7 +46,7 @@ _SEEDS = 16
 _SMALLEST_BATCH, _LARGEST_BATCH = 512, 16384
 _MOST_NEW_ROUTES = 32
 # Of so many turns, one sends any solutions along a new route, and the rest this share: the largest.
-_TURNS_TO_EXPLORE, _LARGEST_SHARE = 3, 0.08
+_TURNS_TO_EXPLORE, _LARGEST_SHARE = 3, 0.05
 # If this share of the paths on new routes lead to new solutions, the old routes mix too little.
 # Every solution then takes one more, up to a limit.
 _RICH_YIELD = 0.02
@@ -78,6 +79,7 @@ class Monodromy:
         self._fruitless_paths = 0  # since the last new solution
         self._work_when_fruitful = self._work_per_path = 0.0
         self._fruitless_retry_work = 0.0
+        self.fruitful_waste = 0.0  # all the `waste` that a find has ended
         # By route: what γ multiplies the parameters and the unknowns by, and the bend.
         self._gammas = self._bends = np.empty((0, bases.shape[1]), complex)
         self._turns = np.empty((0, tracker.family.unknowns), complex)
@@ -257,13 +259,12 @@ class Monodromy:
             self._closed_routes = self._spent_routes = len(self._gammas)
 
     def _scatter_largest(self) -> None:
-        """Solutions that loops miss are three times as likely as others to be next to these."""
-        side = self._larger_side
-        points = self.solutions[side].points
-        count = int(_LARGEST_SHARE * len(points))
-        largest = np.argpartition(-np.abs(points).max(axis=1), count)[:count]
-        paths = np.clip(2 * count, _SMALLEST_BATCH, _LARGEST_BATCH)
-        self.scatter(side, points[np.resize(self.rng.permutation(largest), paths)])
+        """The solutions that loops miss are far more often next to these than to others."""
+        points = self.solutions[self._larger_side].points
+        paths = np.clip(len(points) // 8, _SMALLEST_BATCH, _LARGEST_BATCH)
+        ranks = len(points) * _LARGEST_SHARE * self.rng.random(paths) ** 2
+        largest_first = np.argsort(-np.median(np.abs(points), axis=1))
+        self.scatter(self._larger_side, points[largest_first[ranks.astype(int)]])
 
     def _retry_failures(self) -> bool:
         """Retry the failures of the route that has the cheapest, if their turn has come.
@@ -375,5 +376,7 @@ class Monodromy:
         self.paths += paths
         self._fruitless_paths = 0 if fruitful else self._fruitless_paths + paths
         if fruitful:
+            if self._work_per_path:
+                self.fruitful_waste += self.waste
             self._work_when_fruitful, self._fruitless_retry_work = self.tracker.work, 0.0
         self.on_batch()
