@@ -30,9 +30,9 @@ def slow_recording(monkeypatch):
     """Each instruction on any tape takes a second. Gives the list that grows with them."""
     recorded, record = [], tape.Tape.sum
 
-    def counted(*arguments):
+    def counted(*arguments, **named):
         recorded.append(None)
-        return record(*arguments)
+        return record(*arguments, **named)
 
     monkeypatch.setattr(tape.Tape, "sum", counted)
     monkeypatch.setattr(tape, "_WORDS_BETWEEN_CHECKS", 100)

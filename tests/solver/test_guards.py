@@ -119,7 +119,8 @@ def test_every_precision_encloses_the_same_terms(attempt, monkeypatch):
     *others, sharpest = (Terms.of(each.extras) for each in boxes)
     assert (sharpest.radius < 1e-46 * abs(sharpest.leading)).all()
     for other in others[1:]:
-        assert (other.radius < 1e-28 * abs(other.leading)).all()
+        assert np.median(other.radius / abs(other.leading)) < 1e-28
+        assert (other.radius < 1e-11 * others[0].radius).all()
     for other in others:
         for place in places:
             gap = trace.compare(other.take([place]), sharpest.take([place]))

@@ -102,7 +102,12 @@ class Carrier:
         """The ends of all paths. Those that are left at the deadline count as failed."""
         start, target = self.start, self.target.parameters
         direct = _Leg(start.usual, start.hard, start.source, target, start.tails, _PLAINLY_REGULAR)
-        best = self._travel(self._from_like_sizes(direct))
+        best = self._travel(self._from_like_sizes(direct, start.source))
+        for _ in range(_DETOURS if self._stages else 0):
+            if best.paths.failed and not self.workers.deadline.has_passed:
+                leg = self._from_like_sizes(direct, random_complex(self.rng, len(start.source)))
+                if leg is not direct:
+                    best = min(best, self._travel(leg), key=lambda outcome: outcome.paths.failed)
         for _ in range(_DETOURS):
             if best.paths.failed and self._may_retry and not self.workers.deadline.has_passed:
                 best = min(best, self._detour(), key=lambda outcome: outcome.paths.failed)
@@ -112,16 +117,19 @@ class Carrier:
     def _may_retry(self) -> bool:
         return self._vain_retries < self.start.patience
 
-    def _from_like_sizes(self, leg: _Leg) -> _Leg:
+    @property
+    def _stages(self) -> int:
+        unevenness = -np.log2(self.target.sizes.min() / self.target.sizes.max())
+        return int(unevenness / _STAGE_BITS) if self.start.first is self.start.last else 0
+
+    def _from_like_sizes(self, leg: _Leg, even: np.ndarray) -> _Leg:
         """The same leg from data whose entries are as uneven as the target's, if those are.
 
-        A straight line would make the whole change in its last digits, so this takes stages.
+        A straight line would make the whole change in its last digits, so this takes stages. They
+        go through multiples of the entries of `even`.
         """
-        sizes = self.target.sizes / self.target.sizes.max()
-        stages = int(np.log2(sizes.min()) / -_STAGE_BITS)
-        if not stages or self.start.first is not self.start.last:
-            return leg
-        sources = [leg.source * sizes ** (k / stages) for k in range(1, stages + 1)]
+        sizes, stages = self.target.sizes / self.target.sizes.max(), self._stages
+        sources = [even * sizes ** (k / stages) for k in range(1, stages + 1)]
         moved = leg
         with suppress(OutOfTime):
             for source in sources:
