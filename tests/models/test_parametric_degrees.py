@@ -142,6 +142,11 @@ def test_without_it_they_leave_a_bound(name, no_exact_count):
     assert result == degree or (result.value < degree and result.stop is Stop.MISSING)
 
 
+def test_a_search_that_finds_no_seed_ends():
+    _, model = stress_parametric.random_model(271)
+    assert ml_degree(model, seed=271) == 13
+
+
 def chain(k):
     """Five hypersurfaces that meet but for 2^(−k²), with no constant other than ±1."""
     walls = ["x + w - 1", "x - w", f"y - x^{k}", f"z - y^{k}"]

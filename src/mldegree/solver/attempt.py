@@ -159,7 +159,9 @@ class Attempt:
         tested_sizes: list[int] = []
         while True:
             sizes = [len(side) for search in self._searches for side in search.solutions]
-            if sizes != tested_sizes and not any(each.mixes_poorly for each in self._searches):
+            # While much is missing a test can only show that the growth is made of copies.
+            is_growing = any(search.mixes_poorly for search in self._searches)
+            if sizes != tested_sizes and not (is_growing and sum(sizes) < 2 * sum(tested_sizes)):
                 tested_sizes = sizes
                 traces = self._test()
                 if traces:
@@ -200,7 +202,7 @@ class Attempt:
     def _search_further(self, effort: float) -> bool:
         """Spend a little on the more promising search, unless both have used up their allowance."""
         for search in self._searches:
-            if search.mixes_poorly or not search.is_sampled:
+            if search.size and (search.mixes_poorly or not search.is_sampled):
                 search.extend()
                 if search.mixes_poorly:  # what it found is no straggler
                     self._followed[search] = list(map(len, search.solutions))
