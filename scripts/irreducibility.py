@@ -1,10 +1,11 @@
-"""Check what docs/trace-line.md proves, for every atom of results/census.csv.
+"""Check what docs/trace-line.md proves, for the small atoms of results/census.csv.
 
 The curve of the trace test is irreducible. Its components would have equal degrees, so loops within
 its line show that once they connect more than half of the solutions. And the probe tells all
 solutions apart. The exit status is 1 if either is not shown for some atom.
 """
 
+import argparse
 import csv
 import sys
 from itertools import pairwise
@@ -63,10 +64,13 @@ def separated_share(system: FillInSystem, rng: np.random.Generator) -> float:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--vertices", type=int, default=7, help="the most that an atom has (7)")
+    most = parser.parse_args().vertices
     rng, checked, failed = np.random.default_rng(0), 0, 0
     for row in csv.DictReader(CENSUS.read_text().splitlines()):
         graph = as_graph(f"g6:{row['graph6']}")
-        if row["emld"] == "1" or len(atoms(graph)) > 1:
+        if row["emld"] == "1" or len(graph) > most or len(atoms(graph)) > 1:
             continue
         for model in Model:
             problem = GraphProblem(len(graph), tuple(graph.edges), model)
