@@ -92,3 +92,13 @@ def test_every_atom_but_a_clique_has_a_moving_edge(seed):
     assert bool(moving) == bool(hard)
     assert all(graph.has_edge(*edge) for edge in moving)
     assert all(any(atom.has_edge(*edge) for edge in moving) for atom in hard)
+
+
+@pytest.mark.parametrize("model", ["extremal", "gaussian"])
+def test_large_blocks_with_few_unknowns(model):
+    """Universal vertices leave the Gaussian degree of the octahedron."""
+    graph = nx.complete_graph(40)
+    graph.remove_edges_from([(0, 1), (2, 3), (4, 5)])
+    assert (
+        ml_degree(graph, model, reduce=False) == ml_degree(nx.octahedral_graph(), "gaussian").value
+    )

@@ -74,24 +74,19 @@ class Scores(Point):
         terms = list(zip(weights, entries, strict=True))
         return [self.tape.sum(times=terms[first::count]) for first in range(count)]
 
-    def probe(self, weights: Values) -> Value:
+    def features(self) -> list[Value]:
         entries = self.distribution()
         forms = self.system.random_forms(_RANDOM_FEATURES, len(entries))
         scale = 2.0 ** -(len(entries).bit_length() // 2)  # keeps a feature near 1 in size
-        features = [
+        return [
             self.tape.sum(
                 times=[(scale * c, entry) for c, entry in zip(form, entries, strict=True)]
             )
             for form in forms
         ]
-        if self.system.ratio:
-            features.append(self.quotient(*self.system.ratio))
-        return self.tape.sum(zip(weights, features, strict=True))
 
-    def quotient(self, top: int, bottom: int) -> Value:
-        """Of two entries of the distribution."""
-        entries = self.distribution()
-        return self.tape.product(entries[top], self.tape.reciprocal(times=[(1, entries[bottom])]))
+    def probe(self, weights: Values) -> Value:
+        return self.tape.sum(zip(weights, self.features(), strict=True))
 
     def probe_gradient(self, weights: Values) -> list[Value]:
         return derivatives.gradient(self.tape, self.probe(weights), self.x)
@@ -101,7 +96,6 @@ class ScoreSystem(System):
     """`is_injective` promises that x is a function of the distribution, which saves a little."""
 
     features, feature_weight = _RANDOM_FEATURES, 0
-    ratio: tuple[int, int] | None = None  # of two entries, as one more feature
     loops_suffice = False
 
     def __init__(

@@ -49,7 +49,7 @@ class _Regression:
 class Regressions:
     def __init__(self, tape: Tape, entries: Entries, is_gaussian: bool) -> None:
         self._tape, self._entries = tape, entries
-        self._roots = 0 if is_gaussian else 1
+        self._roots = 0 if is_gaussian else 1  # leading vertices that have no regression
         self._known: dict[Order, _Regression] = {}
         self._precisions: dict[tuple[Order, int, int], Value] = {}
 
@@ -86,12 +86,12 @@ class Regressions:
                 if slope == self._tape.one:
                     times.append((sign, self._scaled(regression, first, 1)))
                 else:
-                    (minus if sign < 0 else plus).append(
-                        (slope, self._scaled(regression, first, abs(sign)))
-                    )
+                    products = minus if sign < 0 else plus
+                    products.append((slope, self._scaled(regression, first, abs(sign))))
         return plus, minus, times
 
     def _scaled(self, regression: _Regression, place: int, factor: int) -> Value:
+        """factor · slope / d."""
         if (place, factor) not in regression.scaled:
             value, slope = regression.inverse_variance, self._slope(regression, place)
             value = self._tape.sum(times=[(factor, value)])

@@ -19,6 +19,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from math import prod
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from flint import fmpq_mpoly
@@ -33,6 +34,9 @@ from mldegree.solver.programs.folding import FoldingTape
 from mldegree.solver.programs.tape import Value, Values
 from mldegree.solver.programs.terms import Term
 from mldegree.solver.scores import Scores, ScoreSystem
+
+if TYPE_CHECKING:
+    from mldegree.models.parametric.problem import ParametricSystem
 
 _HALF = Fraction(1, 2)
 # A polynomial is rescaled if its largest coefficient is further than this many bits from 1.
@@ -194,11 +198,14 @@ class DiscreteLikelihood(_Likelihood):
             exponents.subtract(self._in_sum)
         return [self._factors.product(1, exponents) for exponents in ratios]
 
-    def quotient(self, top: int, bottom: int) -> Value:
-        """Without the factors that cancel."""
-        exponents = self._in_each[top].copy()
-        exponents.subtract(self._in_each[bottom])
-        return self._factors.product(1, exponents)
+    def features(self) -> list[Value]:
+        """The system's ratio comes last, without the factors that cancel."""
+        ratio = cast("ParametricSystem", self.system).ratio
+        if ratio is None:
+            return super().features()
+        exponents = self._in_each[ratio[0]].copy()
+        exponents.subtract(self._in_each[ratio[1]])
+        return [*super().features(), self._factors.product(1, exponents)]
 
 
 class GaussianLikelihood(_Likelihood):

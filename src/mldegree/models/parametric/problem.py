@@ -75,6 +75,8 @@ class ParametricProblem(Problem):
 
 
 class ParametricSystem(ScoreSystem):
+    ratio: tuple[int, int] | None = None  # of two probabilities, as one more feature
+
     def __init__(
         self, model: Parametrisation, chart: RescaledModel, rng: np.random.Generator
     ) -> None:

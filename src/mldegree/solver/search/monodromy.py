@@ -45,7 +45,7 @@ _SEEDS = 16
 # Paths to explore at once. The lanes of a small batch are mostly waiting for its longest path.
 _SMALLEST_BATCH, _LARGEST_BATCH = 512, 16384
 _MOST_NEW_ROUTES = 32
-# Of so many turns, one sends any solutions along a new route, and the rest this share: the largest.
+# One turn in so many explores from any solutions. The others start from this share of the largest.
 _TURNS_TO_EXPLORE, _LARGEST_SHARE = 3, 0.05
 # If this share of the paths on new routes lead to new solutions, the old routes mix too little.
 # Every solution then takes one more, up to a limit.
@@ -82,7 +82,7 @@ class Monodromy:
         self.fruitful_waste = 0.0  # all the `waste` that a find has ended
         # By route: what γ multiplies the parameters and the unknowns by, and the bend.
         self._gammas = self._bends = np.empty((0, bases.shape[1]), complex)
-        self._turns = np.empty((0, tracker.family.unknowns), complex)
+        self._unknown_factors = np.empty((0, tracker.family.unknowns), complex)
         self._status = [np.zeros((0, 0), np.int8) for _ in bases]  # by route and solution
         self._closed_routes = 0  # those that every known solution must take
         self._spent_routes = FIRST_ROUTES  # those that exploring is done with
@@ -136,7 +136,7 @@ class Monodromy:
         """All that `restore` needs to go on, as arrays."""
         state = {
             "gammas": self._gammas,
-            "turns": self._turns,
+            "factors": self._unknown_factors,
             "bends": self._bends,
             "counters": np.array([getattr(self, name) for name in _COUNTERS], float),
             "work": np.array(self.tracker.work),
@@ -149,7 +149,7 @@ class Monodromy:
     def restore(self, state: Mapping[str, np.ndarray]) -> None:
         """Go on from a `state`, which is not trusted: at worst, a false one wastes time."""
         if len(state["gammas"]):
-            self._set_routes(state["gammas"], state["turns"], state["bends"])
+            self._set_routes(state["gammas"], state["factors"], state["bends"])
         for name, value in zip(_COUNTERS, state["counters"].tolist(), strict=True):
             setattr(self, name, type(getattr(self, name))(value))
         self.tracker.work = float(state["work"])
@@ -181,20 +181,20 @@ class Monodromy:
 
     def scatter(self, side: int, points: np.ndarray) -> None:
         """Send each of these solutions to the other side, along a random route of its own."""
-        gammas, turns, _ = self.tracker.family.scalings(self.rng.random(len(points)))
+        gammas, factors, _ = self.tracker.family.scalings(self.rng.random(len(points)))
         bends = _BEND * random_complex(self.rng, len(points), self.bases.shape[1])
         routes = routes_between(gammas * self.bases[side], self.bases[1 - side], bends)
-        paths = self.tracker.carry(points * turns, routes, np.arange(len(points)))
+        paths = self.tracker.carry(points * factors, routes, np.arange(len(points)))
         self._count_paths(len(points), fruitful=False)
         self.adopt(1 - side, paths.points[arrived(paths)])
 
     def _add_routes(self, scalings: Scalings, curved: np.ndarray) -> None:
         bends = _BEND * curved[:, None] * random_complex(self.rng, *scalings.parameters.shape)
-        old, new = (self._gammas, self._turns, self._bends), (*scalings[:2], bends)
+        old, new = (self._gammas, self._unknown_factors, self._bends), (*scalings[:2], bends)
         self._set_routes(*map(np.vstack, zip(old, new, strict=True)))
 
-    def _set_routes(self, gammas: np.ndarray, turns: np.ndarray, all_bends: np.ndarray) -> None:
-        self._gammas, self._turns, self._bends = gammas, turns, all_bends
+    def _set_routes(self, gammas: np.ndarray, factors: np.ndarray, all_bends: np.ndarray) -> None:
+        self._gammas, self._unknown_factors, self._bends = gammas, factors, all_bends
         forth, back = gammas, gammas.conj()
         bends = [self._bends, back * self._bends] if self._bends.any() else [None, None]
         self._routes = [
@@ -354,7 +354,7 @@ class Monodromy:
 
     def _factors(self, side: int, route: np.ndarray) -> np.ndarray:
         """What takes a solution at a base point to one at the start of each route."""
-        return (self._turns.conj() if side else self._turns)[route]
+        return (self._unknown_factors.conj() if side else self._unknown_factors)[route]
 
     def _record(
         self,
