@@ -35,7 +35,7 @@ class Outcome(Enum):
 
 def cheaper_side(sides: Sequence[tuple[Ledger, Ledger]]) -> tuple[Ledger, Ledger]:
     """The base point whose terms span the fewer digits."""
-    return min(sides, key=lambda side: _bits_of_sum(*side, 0))
+    return min(sides, key=lambda side: _bits_of_sum(side[0], side[1], bits=0))
 
 
 def needs_arb(fibre: Ledger, cut: Ledger, bits: int) -> bool:
