@@ -6,10 +6,14 @@ import pytest
 from mldegree import ParametricModel, ml_degree
 from mldegree.models.sources import statistical_model
 from mldegree.solver import counting
+from mldegree.solver.attempt import Attempt
 
 
 def system_of(model, seed=0):
-    return statistical_model(model).problem().system(np.random.default_rng(seed))
+    rng = np.random.default_rng(seed)
+    system = statistical_model(model).problem().system(rng)
+    system.narrow(rng)
+    return system
 
 
 def arrangement(*lines):
@@ -24,22 +28,34 @@ def no_exact_count(monkeypatch):
     monkeypatch.setattr(counting, "_MOST_TERMS", 0)
 
 
-@pytest.mark.parametrize(("spec", "degree"), [("toeplitz:5", 13), ("correlation:4", 109)])
+@pytest.mark.parametrize(("spec", "degree"), [("brownian:(a,b,c,d,e)", 51), ("correlation:4", 109)])
 def test_one_variance_is_enough(spec, degree, no_exact_count):
     assert len(system_of(spec).moving) == 1
     assert ml_degree(spec) == degree
 
 
+def test_a_second_attempt_moves_all_the_data(monkeypatch, no_exact_count):
+    complete, moved = Attempt.complete, []
+
+    def fail_at_first(attempt, effort):
+        moved.append(len(attempt.system.moving))
+        return complete(attempt, effort) if len(moved) > 1 else ()
+
+    monkeypatch.setattr(Attempt, "complete", fail_at_first)
+    assert ml_degree("correlation:4") == 109
+    assert moved == [1, 11]
+
+
 def test_the_sample_size_of_a_cone_is_not():
     """It only rescales each solution, so its curve falls into lines."""
-    assert not system_of("toeplitz:4").suffices([{0: 1}])
-    assert system_of("correlation:3").suffices([{0: 1}])
+    assert not system_of("toeplitz:4").suffices({0: 1})
+    assert system_of("correlation:3").suffices({0: 1})
 
 
 def test_no_datum_is_enough_for_independent_blocks(no_exact_count):
     rows = [[1, "a", 0, 0], ["a", 1, 0, 0], [0, 0, 1, "b"], [0, 0, "b", 1]]
     system = system_of({"covariance": rows})
-    assert not any(system.suffices([{datum: 1}]) for datum in range(1, system.parameters))
+    assert not any(system.suffices({datum: 1}) for datum in range(1, system.parameters))
     assert ml_degree({"covariance": rows}) == 3 * 3
 
 

@@ -28,6 +28,7 @@ _CHEAP_BITS = 100
 # Once the count is known exactly, the search is only for the certificate's sake.
 _EFFORT_WHEN_EXACT = 0.2
 # Where loops suffice, a point that they long miss is often bad luck, which a fresh start mends.
+# So it is with a narrowed slice, which only the first attempt has.
 _FIRST_EFFORT = 0.5
 
 
@@ -114,6 +115,8 @@ class _Counter:
         """Its choices follow from the seed and its number alone, so a later run can repeat them."""
         self.rng = np.random.default_rng([_STREAM, self.options.seed, self._number])
         system = self.problem.system(self.rng)
+        if not self._number:
+            system.narrow(self.rng)
         return Attempt(
             system, self.rng, self.workers, self.options, self._on_batch, self._is_blurred
         )
@@ -173,7 +176,8 @@ class _Counter:
     def _effort(self, attempt: Attempt) -> float:
         if self.exact is not None:
             return _EFFORT_WHEN_EXACT
-        return _FIRST_EFFORT if attempt.system.loops_suffice and not self._number else 1.0
+        is_first_try = not self._number and attempt.system.loops_suffice
+        return _FIRST_EFFORT if is_first_try or attempt.system.is_narrowed else 1.0
 
     def _count_exactly(self, attempt: Attempt, most_terms: int) -> None:
         if self.bits and self.exact is None and most_terms > self._tried_exact_terms:

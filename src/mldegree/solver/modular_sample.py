@@ -32,21 +32,20 @@ class ModularSample:
         anywhere = self._jacobian_for(self._rng.integers(1, self.prime, len(self.data)).tolist())
         return np.array_equal(anywhere, anywhere.T)
 
-    def is_controllable(self, directions: list[list[int]]) -> bool:
-        """Whether [J | B] has full rank all along a line of data that x solves.
+    def is_controllable(self, direction: list[int]) -> bool:
+        """Whether [J | b] has full rank all along a line of data that x solves.
 
-        B has the drift in each direction. By Hautus's test that is so if the Aᵏ B span everything,
-        where A = J₁ J₀⁻¹ for two points of the line. See docs/trace-line.md for what follows.
+        b is the drift in this direction. By Hautus's test that is so if the Aᵏ b are a basis, where
+        A = J₁ J₀⁻¹ for two points of the line. See docs/trace-line.md for what follows.
         """
-        spanning = [self.data, self._other_data, *directions]
-        if not self._other_data or nmod_mat(spanning, self.prime).rank() < len(spanning):
+        line = [self.data, self._other_data]
+        if not self._other_data or nmod_mat(line, self.prime).rank() < len(line):
             return False
-        drifts = nmod_mat([self._residual.run(self.x + v) for v in directions], self.prime)
-        vectors = []
+        drift, vectors = nmod_mat([self._residual.run(self.x + direction)], self.prime), []
         for _ in self.x:
-            vectors += drifts.tolist()
-            drifts *= self._transposed_transition
-        return nmod_mat(vectors, self.prime).rank() == len(self.x)
+            vectors.append(drift.entries())
+            drift *= self._transposed_transition
+        return bool(nmod_mat(vectors, self.prime).det())
 
     @cached_property
     def _other_data(self) -> list[int]:

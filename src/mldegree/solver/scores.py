@@ -11,7 +11,7 @@ depends on the distribution alone, so the symmetry need not be known and costs n
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -138,10 +138,9 @@ class ScoreSystem(System):
             self.symmetric = size
         self._recording.arrange(order or None, is_symmetric=bool(self.symmetric))
 
-    def suffices(self, directions: Sequence[Mapping[int, int]]) -> bool:
-        """Whether the solutions are proved irreducible if only these directions move."""
-        vectors = [[rates.get(i, 0) for i in range(self.parameters)] for rates in directions]
-        return self._sample.is_controllable(vectors)
+    def suffices(self, direction: Mapping[int, int]) -> bool:
+        """Whether the solutions are proved irreducible if the data move in this direction only."""
+        return self._sample.is_controllable([direction.get(i, 0) for i in range(self.parameters)])
 
     @cached_property
     def _residual(self) -> Program:

@@ -101,11 +101,15 @@ class System(Family):
     features: int
     probed: list[int] | None = None
     feature_weight = 1
+    is_narrowed = False
     has_solutions = True  # for generic data
     loops_suffice = True  # for a quick count; see `pencil` for where they do not
 
     @abstractmethod
     def at(self, tape: Tape, x: Values, p: Values) -> Point: ...
+
+    def narrow(self, rng: np.random.Generator) -> None:
+        """Move or read less, for a smaller slice. Its points may be harder to reach."""
 
     def least_bits(self, solutions: int) -> int:
         """What this line and probe need in the scaled trace test, if more than the model does."""

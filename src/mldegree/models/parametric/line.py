@@ -53,7 +53,9 @@ def moving_datum(
         for (i, j), parameters in zip(model.pairs, model.uses, strict=True):
             in_row[i] |= parameters
             in_row[j] |= parameters
-        rows = sorted(range(model.size), key=lambda i: len(in_row[i]))
+        # A variable that most parameters act on gives a slice that is hardly smaller, and harder.
+        sparse = [i for i in range(model.size) if 2 * len(in_row[i]) <= model.variables]
+        rows = sorted(sparse, key=lambda i: len(in_row[i]))
         data = [1 + model.pairs.index((i, i)) for i in rows]  # after the sample size
     return next((datum for datum in data[:_TRIES] if suffices({datum: 1})), None)
 

@@ -59,16 +59,6 @@ class Parametrisation:
         uses = Counter(i for parameters in self.uses for i in parameters)
         return tuple(sorted(self._independent(sorted(sorted(uses), key=uses.__getitem__), {})))
 
-    @cached_property
-    def is_cone(self) -> bool:
-        """Whether the multiples of a matrix of the model are in it too."""
-        if self.is_discrete:
-            return False
-        rows = [
-            [value, *(slopes.get(i, 0) for i in self.free)] for value, slopes in self._sample({})
-        ]
-        return nmod_mat([list(map(int, row)) for row in rows], self._prime).rank() == len(self.free)
-
     def is_reached_with(self, fixed: Mapping[int, Fraction]) -> bool:
         """Whether the free parameters still suffice when the others have just these values."""
         try:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
@@ -36,11 +36,7 @@ class ParametricProblem(Problem):
 
     def system(self, rng: np.random.Generator) -> ParametricSystem:
         parametrisation = self.model.parametrisation
-        system = ParametricSystem(parametrisation, choose_chart(parametrisation, rng), rng)
-        is_short = self.model.is_generic or 2 * parametrisation.constant_bits(0) <= _AFFORDABLE_BITS
-        if system.has_solutions and is_short:
-            system.narrow(rng)
-        return system
+        return ParametricSystem(parametrisation, choose_chart(parametrisation, rng), rng)
 
     def start(self, fibre: Fibre) -> ModelStart:
         from mldegree.models.parametric.discrete_start import DiscreteStart
@@ -89,24 +85,20 @@ class ParametricSystem(ScoreSystem):
         super().__init__(partial(likelihood, model, chart), len(chart.free), data, rng, is_affine)
 
     def narrow(self, rng: np.random.Generator) -> None:
-        """Let the trace test move one datum and read one ratio, as far as that is valid."""
-        # The sample size of a cone only rescales its solutions, so it may as well move too.
-        free = [{0: 1}] if self._model.is_cone else []
-
-        def suffices(direction: Mapping[int, int]) -> bool:
-            return self.suffices([direction, *free])
-
-        self.ratio = probed_ratio(self._model, suffices, rng)
+        """Move one datum and read one ratio, as far as that is valid and likely to pay."""
+        if not self.has_solutions or 2 * self._model.constant_bits(0) > _AFFORDABLE_BITS:
+            return
+        self.ratio = probed_ratio(self._model, self.suffices, rng)
         if self.ratio:
             self.probed, self.features = [self.features], self.features + 1
-        datum = moving_datum(self._model, self.ratio, suffices, rng)
+        datum = moving_datum(self._model, self.ratio, self.suffices, rng)
         if datum is not None:
             self.moving = [datum]
+        self.is_narrowed = self.ratio is not None or datum is not None
 
     def least_bits(self, solutions: int) -> int:
         """A hidden solution may feel one datum, or move one ratio, as faintly again as it hides."""
-        is_narrow = self.ratio or len(self.moving) < self.parameters
-        return 2 * self._model.constant_bits(solutions) if is_narrow else 0
+        return 2 * self._model.constant_bits(solutions) if self.is_narrowed else 0
 
     def fibre(self, p: np.ndarray, solutions: np.ndarray, tails: np.ndarray | None = None) -> Fibre:
         """In the solver's units. Its choices are the chart, which says what those are."""
