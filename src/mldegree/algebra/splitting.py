@@ -10,7 +10,7 @@ from itertools import chain
 import numpy as np
 from flint import fmpq_mat, fmpq_poly
 
-from mldegree.algebra.rationals import primitive
+from mldegree.algebra.rationals import kernel_basis, primitive
 
 MEMBERS = 3
 LARGEST_SIZE = 40
@@ -55,6 +55,5 @@ def _at(polynomial: fmpq_poly, matrix: fmpq_mat) -> fmpq_mat:
 
 def _kernel(matrix: fmpq_mat) -> list[list[int]]:
     """In echelon form, which has small entries if a symmetry permutes the coordinates."""
-    vectors, nullity = matrix.numer_denom()[0].nullspace()
-    echelon = fmpq_mat(vectors.transpose()).rref()[0].numer_denom()[0]
-    return list(map(primitive, echelon.tolist()[:nullity]))
+    echelon, _ = fmpq_mat(kernel_basis(matrix.numer_denom()[0])).rref()
+    return list(map(primitive, echelon.numer_denom()[0].tolist()))
